@@ -1,0 +1,23 @@
+import { excerpt, type Json } from '#lib/json';
+import { readLastRead, readMessages, readMissed, type TeamHost } from '#lib/projections';
+import type { ChatReadArguments, Turn } from '#lib/team';
+
+const MOST_CHARACTERS = 60_000;
+
+/** `team_chat_read`. A message is unread if it named the agent without waking it, since the agent last read the chat. */
+export async function readChat(
+  host: TeamHost,
+  { member, chain }: Turn,
+  { before, limit = 20 }: ChatReadArguments,
+): Promise<Json> {
+  const messages = await readMessages(host, chain.thread, { before, limit, latest: true });
+  const after = Math.max(await readLastRead(host, member, chain.thread), (messages[0]?.seq ?? 1) - 1);
+  const unread = new Set(await readMissed(host, member, chain.thread, { after }));
+  const length = Math.floor(MOST_CHARACTERS / Math.max(1, messages.length));
+  return messages.map(({ seq, data }) => ({
+    id: seq,
+    ...(data.notice ? { notice: true } : { from: data.author }),
+    text: excerpt(data.text, length),
+    ...(unread.has(seq) && { unread: true }),
+  }));
+}

@@ -1,0 +1,69 @@
+import { readEntries, type TeamHost } from '#lib/projections';
+import type { Seq } from '#lib/rules';
+import type { Member, TeamEvent, Turn } from '#lib/team';
+import type { OutsideTool } from '#lib/tools';
+import { frontOf, type Front } from './prompts/front.js';
+import { Transcript } from './transcript.js';
+
+/** How many transcripts an agent keeps in memory. Any other is rebuilt from the log when it is next needed. */
+const KEPT_TRANSCRIPTS = 16;
+const KNOWN_THREADS = 1000;
+
+/** What one agent keeps between calls, all of it a cache of the log: the front of its prompt and its transcripts. */
+export class Desk {
+  private front: { value: Front; revised: Seq; toolbox: readonly OutsideTool[] } | undefined;
+  /** Least recently used first. `unread` are the entries of ended turns that the transcript does not hold yet. */
+  private readonly kept = new Map<string, { transcript: Transcript; unread: Seq[] }>();
+  /** While `complete`, these are all the threads that the member has had a turn in: any other has no history to look up. */
+  private readonly threads = new Set<string>();
+  private complete: boolean;
+
+  constructor(
+    private readonly host: TeamHost,
+    readonly member: Member,
+  ) {
+    this.complete = member.turnsEnded === 0;
+  }
+
+  /** The front as the team now stands, once that is durable. */
+  async frontFor(toolbox: readonly OutsideTool[]): Promise<Front> {
+    const { state: team, stream } = this.host;
+    if (this.front?.revised !== team.revised || this.front.toolbox !== toolbox) {
+      this.front = { value: frontOf(stream.id, team, this.member, toolbox), revised: team.revised, toolbox };
+    }
+    const { value, revised } = this.front;
+    await this.host.durable(revised);
+    return value;
+  }
+
+  /** The transcript of the turn's thread, up to the call that is to be made. */
+  async transcriptFor(turn: Turn, call: Seq): Promise<Transcript> {
+    const { thread } = turn.chain;
+    const own = turn.entries.filter((seq) => seq < call);
+    // It is out of the cache while it is being extended, so a turn that is stopped meanwhile cannot leave it half done.
+    const kept = this.kept.get(thread);
+    const isNew = this.complete && !this.threads.has(thread);
+    this.kept.delete(thread);
+    this.note(thread);
+    const transcript = kept?.transcript ?? new Transcript((seqs) => this.host.journal.at(seqs));
+    const earlier = kept?.unread ?? (isNew ? [] : await readEntries(this.host, this.member, thread, turn.id));
+    await transcript.extend([...earlier, ...own]);
+    if (turn.call?.id === call) this.keep(thread, transcript);
+    return transcript;
+  }
+
+  turnEnded({ data: { thread, entries } }: TeamEvent<'turn.ended'>): void {
+    this.kept.get(thread)?.unread.push(...entries);
+    this.note(thread);
+  }
+
+  private keep(thread: string, transcript: Transcript): void {
+    this.kept.set(thread, { transcript, unread: [] });
+    if (this.kept.size <= Math.max(KEPT_TRANSCRIPTS, this.member.working)) return;
+    this.kept.delete(this.kept.keys().next().value as string);
+  }
+
+  private note(thread: string): void {
+    this.complete &&= this.threads.add(thread).size <= KNOWN_THREADS;
+  }
+}

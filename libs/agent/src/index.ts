@@ -1,0 +1,5 @@
+export { Crew, type CrewOptions } from './crew.js';
+export type { Token } from './live-tokens.js';
+export { requestDigest, systemOf } from './prompts/front.js';
+export { summaryRequest } from './prompts/summary.js';
+export { Transcript, type ReadEvents } from './transcript.js';

@@ -1,0 +1,52 @@
+import type { ResolveModel } from '#lib/models';
+import type { TeamHost } from '#lib/projections';
+import type { Call, TeamInput, Turn } from '#lib/team';
+import type { Toolbox } from '#lib/tools';
+import type { Desk } from './desk.js';
+import type { LiveTokens } from './live-tokens.js';
+
+/** What the agents of one team work with. */
+export interface Workplace {
+  host: TeamHost;
+  resolveModel: ResolveModel;
+  toolbox: Toolbox;
+  tokens: LiveTokens;
+}
+
+/** One call that the log says is started, and what it takes to make it. */
+export class Job {
+  private controller: AbortController | undefined;
+  private cancelled = false;
+
+  constructor(
+    readonly place: Workplace,
+    readonly desk: Desk,
+    readonly turn: Turn,
+    readonly call: Call,
+  ) {}
+
+  /** Made when first asked for: a signal costs more than a whole decision of the rules. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.cancelled) this.controller.abort();
+    return this.controller.signal;
+  }
+
+  /** Whether the call may still go out: the turn waits for it, and this node's lease has not lapsed. */
+  get isWanted(): boolean {
+    const { facilities, stream } = this.place.host;
+    return !this.cancelled && this.turn.call === this.call && facilities.ownership.holds(stream.shard);
+  }
+
+  get actor(): string {
+    return `agent:${this.turn.member.name}`;
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    this.controller?.abort();
+  }
+}
+
+/** Makes the call, and gives the input that reports it. Undefined if the call is no longer wanted. */
+export type Perform = (job: Job) => Promise<TeamInput | undefined>;

@@ -1,0 +1,163 @@
+import { excerpt } from '#lib/json';
+import { digest } from '#lib/log';
+import { ModelError, type Model, type ModelRequest } from '#lib/models';
+import type { TeamInput, TeamInputs } from '#lib/team';
+import { stampParts, wholeUsage } from './answers.js';
+import type { Job, Perform } from './job.js';
+import { requestDigest, type Front } from './prompts/front.js';
+import { summaryRequest } from './prompts/summary.js';
+import { tokensIn, type Transcript } from './transcript.js';
+
+/** The share of the context window that a request may be estimated to fill. The rest allows for a wrong estimate. */
+const FULL = 0.9;
+
+type Failure = Omit<TeamInputs['call.failed'], 'turn' | 'call'>;
+
+interface Request extends Pick<ModelRequest, 'system' | 'tools' | 'messages'> {
+  digest: string;
+  /** No request has more tokens than this. */
+  mostTokens: number;
+  likelyTokens: number;
+  recordBytes?: number;
+}
+
+function turnRequest(front: Front, transcript: Transcript): Request {
+  const { counted, bytes, messages } = transcript;
+  const all = front.bytes + bytes;
+  // An endpoint that cuts a prompt without saying so also under-reports it, so its count is not trusted alone.
+  const likelyTokens = counted ? Math.max(counted.tokens + tokensIn(bytes - counted.bytes), all / 6) : tokensIn(all);
+  const { system, tools } = front;
+  return {
+    system,
+    tools,
+    messages,
+    digest: requestDigest(front.digests, transcript.digest),
+    mostTokens: all,
+    likelyTokens,
+  };
+}
+
+/** Each attempt after one that failed is given half as much of the transcript. */
+function compactionRequest(model: Model, transcript: Transcript, retries: number): Request {
+  const recordBytes = Math.max(1000, Math.floor(((model.contextWindow - model.maxOutput) * 2.4) / 2 ** retries) - 2000);
+  const request = summaryRequest(transcript.messages, recordBytes);
+  const json = JSON.stringify(request);
+  return {
+    ...request,
+    tools: [],
+    digest: requestDigest([], digest(json)),
+    mostTokens: Buffer.byteLength(json),
+    likelyTokens: 0,
+    recordBytes,
+  };
+}
+
+/** Why the request must not be sent as it is, if there is a reason. */
+function obstacle(job: Job, model: Model, request: Request): Failure | undefined {
+  const room = model.contextWindow * FULL - model.maxOutput;
+  if (request.likelyTokens > room) {
+    const message = `It has about ${Math.round(request.likelyTokens)} tokens, and ${model.id} has room for ${Math.round(room)}.`;
+    return { kind: 'context_full', message };
+  }
+  const tokens = Math.min(request.mostTokens, model.contextWindow) + model.maxOutput;
+  if (model.scripted || tokens <= job.call.reserved) return undefined;
+  return { kind: 'under_reserved', message: 'The request may cost more than was reserved for it.', tokens };
+}
+
+function failed({ turn, call, actor }: Job, failure: Failure): TeamInput {
+  return { type: 'call.failed', actor, data: { turn: turn.id, call: call.id, ...failure } };
+}
+
+/** Calls the model once, for the turn's next step or for a summary of its transcript. */
+export const think: Perform = async (job) => {
+  const { place, desk, turn, call } = job;
+  const { host } = place;
+  const { account } = host.stream;
+  let model: Model | undefined;
+  let request: Request | undefined;
+  try {
+    model = await place.resolveModel({ account, name: call.model, script: host.state.settings.script });
+    const front = await desk.frontFor(await place.toolbox(account));
+    const transcript = await desk.transcriptFor(turn, call.id);
+    request =
+      call.kind === 'compaction' ? compactionRequest(model, transcript, turn.retries) : turnRequest(front, transcript);
+    if (!job.isWanted) return undefined;
+    const failure = obstacle(job, model, request);
+    if (failure) return failed(job, failure);
+
+    const answer = await model.answer(new LiveRequest(job, request, transcript));
+    const agent = turn.member.name;
+    if (
+      call.kind === 'model' &&
+      turn.call === call &&
+      front.digests.some((blob, at) => blob !== turn.member.front[at])
+    ) {
+      host.report({ type: 'prompt.changed', actor: job.actor, data: { agent, blobs: front.digests } }, front.blobs);
+    }
+    const data = {
+      turn: turn.id,
+      call: call.id,
+      agent,
+      model: model.id,
+      parts: stampParts(answer, front),
+      usage: wholeUsage(answer.usage),
+      cost: answer.cost,
+      request: request.digest,
+      record_bytes: request.recordBytes,
+      cut_off: answer.cutOff || undefined,
+      scripted: model.scripted || undefined,
+    };
+    return { type: 'model.answered', actor: job.actor, data };
+  } catch (error) {
+    if (!job.isWanted) return undefined;
+    if (!(error instanceof ModelError))
+      host.facilities.logger.error({ err: error }, 'A model call failed unexpectedly.');
+    const { kind, message, facts } = error instanceof ModelError ? error : new ModelError('retryable', String(error));
+    const tokens =
+      facts.spent && model && request
+        ? Math.min(call.reserved, tokensIn(request.mostTokens) + model.maxOutput)
+        : undefined;
+    return failed(job, {
+      kind,
+      message: excerpt(message, 1000),
+      model: model?.id,
+      retry_after: facts.retryAfter,
+      tokens,
+    });
+  }
+};
+
+class LiveRequest implements ModelRequest {
+  readonly system: string;
+  readonly tools: ModelRequest['tools'];
+  readonly messages: ModelRequest['messages'];
+  readonly situation: ModelRequest['situation'];
+
+  constructor(
+    private readonly job: Job,
+    request: Request,
+    { wakes }: Transcript,
+  ) {
+    const { place, turn, call } = job;
+    ({ system: this.system, tools: this.tools, messages: this.messages } = request);
+    const purpose = call.kind === 'compaction' ? 'summary' : 'turn';
+    this.situation = {
+      stream: place.host.stream.id,
+      agent: turn.member.name,
+      thread: turn.chain.thread,
+      purpose,
+      step: turn.steps,
+      wakes,
+    };
+  }
+
+  get signal(): AbortSignal {
+    return this.job.signal;
+  }
+
+  readonly onText = (text: string): void => {
+    const { place, turn, call } = this.job;
+    if (call.kind !== 'model') return;
+    place.tokens.add({ after: place.host.visible, chain: turn.chain.id, call: call.id, agent: turn.member.name, text });
+  };
+}

@@ -1,0 +1,53 @@
+import { excerpt, type Json, type JsonObject } from '#lib/json';
+import { known } from '#lib/rules';
+import { argumentsOf, chatRead, type TeamInputs } from '#lib/team';
+import { OutcomeUnknown } from '#lib/tools';
+import { readChat } from './chat-read.js';
+import type { Job, Perform } from './job.js';
+
+const MOST_OUTPUT = 100_000;
+
+/** Runs the outside tool that the turn waits for. */
+export const useTool: Perform = async (job) => {
+  const { turn, call, place } = job;
+  const step = known(turn.step, 'step');
+  const toolCall = known(step.calls[step.next], 'tool call');
+  const key = `${place.host.stream.id}-${step.answer}-${step.next}`;
+  let ending: Pick<TeamInputs['tool.returned'], 'status' | 'result'>;
+  try {
+    const run = await find(job, toolCall.name, key);
+    if (!job.isWanted) return undefined;
+    const output = (await run(argumentsOf(step, toolCall))) ?? '';
+    ending = {
+      status: 'ok',
+      result: excerpt(typeof output === 'string' ? output : JSON.stringify(output), MOST_OUTPUT),
+    };
+  } catch (error) {
+    const message = excerpt(error instanceof Error ? error.message : String(error), 4000);
+    ending =
+      error instanceof OutcomeUnknown
+        ? { status: 'unknown', result: `Outcome unknown: it may or may not have taken effect. ${message}` }
+        : { status: 'error', result: message };
+  }
+  return { type: 'tool.returned', actor: job.actor, data: { turn: turn.id, call: call.id, ...ending } };
+};
+
+async function find(job: Job, name: string, key: string): Promise<(args: JsonObject) => Promise<Json | undefined>> {
+  const { turn, place } = job;
+  if (name === chatRead.name) return (args) => readChat(place.host, turn, args);
+  const { account } = place.host.stream;
+  const tool = (await place.toolbox(account)).find((candidate) => candidate.name === name);
+  if (!tool) throw new Error(`The tool ${name} is not available on this server.`);
+  const { id: chain, thread, metadata } = turn.chain;
+  const context = {
+    key,
+    account,
+    team: place.host.state.settings.name,
+    agent: turn.member.name,
+    thread,
+    chain,
+    signal: job.signal,
+  };
+  // A tool gets copies: what it changes must not reach the team's state.
+  return async (args) => tool.run(structuredClone(args), { ...context, metadata: structuredClone(metadata) });
+}

@@ -1,0 +1,180 @@
+import { Field, flag, id, integer, name, oneOf, Optional, orNull, text, time } from '../fields.js';
+import { operation } from '../operation.js';
+import { Done, OfTeam, Page, PageRequest, TeamPageRequest } from '../shapes.js';
+import { EdgeFile, LimitsFile, TeamFile } from '../team-file.js';
+
+export class ApplyTeam extends TeamFile {
+  @Optional(name, 'If given, the same as `name`.') team?: string;
+}
+
+export class Applied {
+  @Field(text()) name!: string;
+  @Field([text()], 'What changed, in words. Empty if nothing did.') changes!: string[];
+  @Field([text()], 'Models and tools of its members that cannot work yet, and why.') warnings!: string[];
+}
+
+export const MEMBER_STATUSES = ['idle', 'working', 'waiting', 'paused'] as const;
+
+export class MemberView {
+  @Field(text()) name!: string;
+  @Optional(text()) description?: string;
+  @Optional(text()) model?: string;
+  @Optional(flag) remote?: boolean;
+  @Field(oneOf(MEMBER_STATUSES), '`waiting`: for an approval or for budget.') status!: (typeof MEMBER_STATUSES)[number];
+  @Field(integer(), 'Turns that have begun and not ended.') turns!: number;
+  @Field(integer(), 'Wakes that are queued or deferred.') queued!: number;
+}
+
+export class MarkView {
+  @Field(oneOf(['mentioned', 'bounded', 'budget'])) reason!: string;
+  @Field(text()) text!: string;
+  @Optional(text()) thread?: string;
+  @Optional(id) message?: number;
+}
+
+export class BudgetView {
+  @Field(integer()) daily_tokens!: number;
+  @Field(integer()) spent_today!: number;
+  @Field(integer(), 'Held back for calls that are under way.') reserved!: number;
+}
+
+export class TeamView {
+  @Field(text(), "The ID of the team's stream.") id!: string;
+  @Field(text()) name!: string;
+  @Optional(text()) description?: string;
+  @Optional(text()) entry?: string;
+  @Field(flag) paused!: boolean;
+  @Field([MemberView]) members!: MemberView[];
+  @Field([EdgeFile]) edges!: EdgeFile[];
+  @Field(LimitsFile) limits!: LimitsFile;
+  @Field(BudgetView) budget!: BudgetView;
+  @Field(flag) needs_you!: boolean;
+  @Field([MarkView], 'Why it needs you.') needs!: MarkView[];
+  @Field(integer()) open_chains!: number;
+  @Field(integer()) open_approvals!: number;
+  @Field(integer(), 'The last event that this view includes.') seq!: number;
+}
+
+export class TeamLine {
+  @Field(text()) id!: string;
+  @Field(text()) name!: string;
+}
+
+export class TeamPage extends Page {
+  @Field([TeamLine]) items!: TeamLine[];
+}
+
+export class OfAgent extends OfTeam {
+  @Field(name, "The member's name.") agent!: string;
+}
+
+export class NoteView {
+  @Field(text()) name!: string;
+  @Field(text()) text!: string;
+}
+
+export class AgentView extends MemberView {
+  @Optional(text()) soul?: string;
+  @Field([text()], 'The tools that it can call.') tools!: string[];
+  @Field([text()]) approve!: string[];
+  @Field([NoteView], 'Its private notes, which other agents cannot see.') memory!: NoteView[];
+}
+
+export class CooldownView {
+  @Field(text()) from!: string;
+  @Field(text()) to!: string;
+  @Field(text()) thread!: string;
+  @Field(orNull(time)) until!: string;
+}
+
+export class CooldownPage extends Page {
+  @Field([CooldownView]) items!: CooldownView[];
+}
+
+const team = { scope: 'team', input: OfTeam, output: Done, role: 'member' } as const;
+const agent = { ...team, input: OfAgent } as const;
+
+export const teamOperations = {
+  'team.apply': operation({
+    ...team,
+    summary: 'Create a team from its team file, or change what differs.',
+    http: 'PUT /v1/teams/{team}',
+    role: 'owner',
+    input: ApplyTeam,
+    output: Applied,
+  }),
+  'team.get': operation({
+    ...team,
+    summary: 'Show a team: members with their status, edges, limits and what it needs from you.',
+    http: 'GET /v1/teams/{team}',
+    role: 'viewer',
+    output: TeamView,
+  }),
+  'team.list': operation({
+    summary: "List the account's teams.",
+    http: 'GET /v1/teams',
+    role: 'viewer',
+    scope: 'account',
+    input: PageRequest,
+    output: TeamPage,
+  }),
+  'team.export': operation({
+    ...team,
+    summary: 'Give the team file of a team as it now stands.',
+    http: 'GET /v1/teams/{team}/file',
+    role: 'viewer',
+    output: TeamFile,
+  }),
+  'team.delete': operation({
+    ...team,
+    summary: 'Stop and delete a team. Its log is kept.',
+    http: 'DELETE /v1/teams/{team}',
+    role: 'owner',
+  }),
+  'team.pause': operation({
+    ...team,
+    summary: 'Let the calls in flight finish, and start no more.',
+    http: 'POST /v1/teams/{team}/pause',
+  }),
+  'team.resume': operation({ ...team, summary: 'Go on after a pause.', http: 'POST /v1/teams/{team}/resume' }),
+  'team.stop': operation({
+    ...team,
+    summary: 'Abort all calls and cancel all open chains.',
+    http: 'POST /v1/teams/{team}/stop',
+  }),
+  'team.dismiss': operation({
+    ...team,
+    summary: 'Clear the "needs you" mark.',
+    http: 'DELETE /v1/teams/{team}/needs-you',
+  }),
+  'agent.get': operation({
+    ...agent,
+    summary: 'Show a member with its tools and memory.',
+    http: 'GET /v1/teams/{team}/agents/{agent}',
+    role: 'viewer',
+    output: AgentView,
+  }),
+  'agent.pause': operation({
+    ...agent,
+    summary: "Let a member's calls in flight finish, and start no more.",
+    http: 'POST /v1/teams/{team}/agents/{agent}/pause',
+  }),
+  'agent.resume': operation({
+    ...agent,
+    summary: 'Let a paused member go on.',
+    http: 'POST /v1/teams/{team}/agents/{agent}/resume',
+  }),
+  'agent.stop': operation({
+    ...agent,
+    summary: "Abort a member's calls and cancel its wakes.",
+    http: 'POST /v1/teams/{team}/agents/{agent}/stop',
+  }),
+  'cooldown.list': operation({
+    ...team,
+    summary: 'List the cooldowns that have not ended.',
+    http: 'GET /v1/teams/{team}/cooldowns',
+    role: 'viewer',
+    input: TeamPageRequest,
+    output: CooldownPage,
+  }),
+};

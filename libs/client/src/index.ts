@@ -1,0 +1,3 @@
+export type * from '#lib/api';
+export * from './client.js';
+export * from './error.js';

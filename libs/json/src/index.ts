@@ -1,0 +1,3 @@
+export * from './json.js';
+export * from './json-schema.js';
+export * from './suggestions.js';

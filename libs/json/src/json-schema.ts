@@ -1,0 +1,50 @@
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import { RE2JS } from 're2js';
+import type { JsonObject } from './json.js';
+
+/** Users write these schemas and models write the text, so a pattern must match in linear time. */
+const regExp = Object.assign(
+  (pattern: string) => {
+    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    return { test: (text: string): boolean => compiled.matcher(text).find(), toString: (): string => pattern };
+  },
+  { code: 're2js' },
+);
+
+const options: Options = {
+  strict: false,
+  validateSchema: false,
+  validateFormats: false,
+  meta: false,
+  code: { regExp },
+};
+const validators = new WeakMap<JsonObject, ValidateFunction>();
+
+function validatorFor(schema: JsonObject): ValidateFunction {
+  let validate = validators.get(schema);
+  // An Ajv instance keeps every schema that it has compiled, so each schema gets its own.
+  if (!validate) validators.set(schema, (validate = new Ajv(options).compile({ ...schema, $async: false })));
+  return validate;
+}
+
+/** Why this is not a usable JSON Schema, if it is not. */
+export function schemaProblem(schema: JsonObject): string | undefined {
+  try {
+    validatorFor(schema);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+/** The first way in which the value departs from the schema, in words. */
+export function mismatch(schema: JsonObject, value: unknown): string | undefined {
+  const validate = validatorFor(schema);
+  return validate(value) ? undefined : validate.errors?.map(describe).join('; ');
+}
+
+function describe({ instancePath, message, params }: ErrorObject): string {
+  const detail: unknown = params.additionalProperty ?? params.allowedValues;
+  const where = instancePath.slice(1) || 'the value';
+  return `${where} ${message ?? 'is invalid'}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
+}

@@ -1,0 +1,50 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export const MAX_NESTING = 64;
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Why a parsed value would not come back from the log as it went in, if there is a reason. */
+export function unstorable(value: unknown, depth = 1): string | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : 'has a number that is out of range';
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (depth > MAX_NESTING) return `is nested more than ${MAX_NESTING} levels deep`;
+  for (const item of Object.values(value)) {
+    const reason = unstorable(item, depth + 1);
+    if (reason) return reason;
+  }
+  return undefined;
+}
+
+/** Parses text that may well not be JSON, such as what a model wrote. */
+export function parseJson(text: string): { value: Json } | { problem: string } {
+  try {
+    const value = JSON.parse(text) as Json;
+    const problem = unstorable(value);
+    return problem ? { problem } : { value };
+  } catch {
+    return { problem: 'is not valid JSON' };
+  }
+}
+
+/** The same text for the same value, whatever the order of its keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_, part: unknown) =>
+    isJsonObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
+}
+
+export function byteLength(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+/** Cuts text that goes into an error or a summary. */
+export function excerpt(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+}

@@ -1,0 +1,141 @@
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { migrations } from '../../../migrations/index.js';
+import {
+  columnsOf,
+  migrate,
+  onConflict,
+  storeDown,
+  type Append,
+  type Projected,
+  type ReadTable,
+  type Store,
+} from './store.js';
+
+const MIGRATION_LOCK = 0x6d757374;
+
+/**
+ * Each write is one statement, never an open transaction, so a node that freezes holds no lock. Taking over a shard
+ * waits for the appends that share its row, and every later append finds the epoch changed.
+ * The events travel as one binary parameter, which spares both sides the quoting of an array of JSON.
+ */
+const APPEND = `
+  WITH held AS (SELECT id, epoch FROM shards WHERE id = ANY ($3::bigint[]) ORDER BY id FOR SHARE),
+  offered AS (
+    SELECT * FROM json_to_recordset($1::json) AS a(
+      stream text, kind text, account text, shard bigint, epoch bigint, listed boolean, name text, due bigint,
+      first_seq bigint, last_seq bigint, format bigint, hash text, marks text, start int, length int, blobs json)
+    WHERE a.epoch IS NULL OR (a.shard, a.epoch) IN (SELECT id, epoch FROM held)),
+  committed AS (
+    INSERT INTO commits
+    SELECT stream, first_seq, last_seq, format, hash, marks, convert_from(substring($2::bytea FROM start FOR length), 'UTF8')
+    FROM offered WHERE first_seq IS NOT NULL ON CONFLICT DO NOTHING RETURNING stream),
+  taken AS (SELECT * FROM offered WHERE first_seq IS NULL OR stream IN (SELECT stream FROM committed)),
+  listings AS (
+    INSERT INTO streams SELECT stream, kind, account, shard, name, due, 0 FROM taken WHERE listed
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, due = excluded.due),
+  contents AS (
+    INSERT INTO blobs SELECT b.* FROM taken, json_populate_recordset(NULL::blobs, taken.blobs) b
+    WHERE taken.blobs IS NOT NULL ORDER BY b.owner, b.digest ON CONFLICT DO NOTHING)
+  SELECT stream FROM taken`;
+
+export async function openPostgres(url: string, onError: (error: unknown) => void): Promise<Store> {
+  const data = new DataSource({
+    type: 'postgres',
+    driver: pg,
+    url,
+    migrations,
+    parseInt8: true,
+    applicationName: 'muster',
+    installExtensions: false,
+    connectTimeoutMS: 5000,
+    poolErrorHandler: onError,
+    extra: { keepAlive: true, onConnect: requireDurableCommits },
+  });
+  await data.initialize();
+  try {
+    // Pods that start together take turns: the lock lasts as long as this transaction, on a connection of its own.
+    await data.transaction(async (guard) => {
+      await guard.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+      await migrate(data);
+    });
+  } catch (error) {
+    await data.destroy();
+    throw error;
+  }
+  const pool = (data.driver as PostgresDriver).master as pg.Pool;
+  const run = async (query: pg.QueryConfig): Promise<Set<string>> => {
+    const limited = { ...query, query_timeout: 15_000 };
+    return new Set((await pool.query<{ stream: string }>(limited)).rows.map((row) => row.stream));
+  };
+  return {
+    dialect: 'postgres',
+    writers: 2,
+    sql: async (strings, ...values) => rowsOf(await data.sql<unknown[]>(strings, ...values).catch(classify)),
+    append: (appends) => run(appendQuery(appends)),
+    project: (batches) => run(projectQuery(batches)),
+    close: () => data.destroy(),
+  };
+}
+
+/** A server that is set to acknowledge commits before they are on disk must not do so for the log. */
+async function requireDurableCommits(client: pg.ClientBase): Promise<void> {
+  await client.query(
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+  );
+}
+
+/** Anything but a fault in the statement or its data (SQLSTATE classes 22, 23 and 42) may pass. */
+function classify(error: unknown): never {
+  throw /^(22|23|42)/.test(String((error as { code?: string }).code)) ? error : storeDown(error);
+}
+
+/** TypeORM answers an UPDATE or a DELETE with the rows and their count. */
+function rowsOf<T>(result: unknown[]): T[] {
+  return (Array.isArray(result[0]) ? result[0] : result) as T[];
+}
+
+function appendQuery(appends: Append[]): pg.QueryConfig {
+  const bodies: Buffer[] = [];
+  let start = 1;
+  const rows = appends.map(({ stream: { id, kind, account, shard }, epoch, commit, listing, blobs }) => {
+    const body = Buffer.from(commit?.events ?? '');
+    const listed = listing && { listed: true, kind, account, ...listing };
+    const row = {
+      stream: id,
+      shard,
+      epoch,
+      ...listed,
+      ...commit,
+      events: undefined,
+      start,
+      length: body.length,
+      blobs,
+    };
+    bodies.push(body);
+    start += body.length;
+    return row;
+  });
+  const shards = [...new Set(appends.map(({ stream }) => stream.shard))];
+  return { name: 'append', text: APPEND, values: [JSON.stringify(rows), Buffer.concat(bodies), shards] };
+}
+
+function projectQuery(batches: Projected[]): pg.QueryConfig {
+  const tables = [...new Set(batches.flatMap(({ rows }) => [...rows.keys()]))];
+  const write = (table: ReadTable, index: number): string => {
+    const columns = columnsOf(table).join(', ');
+    return `, write_${index} AS (
+      INSERT INTO ${table.name} (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::${table.name}, $${index + 2}::json)
+      WHERE stream IN (SELECT stream FROM moved) ${onConflict(table)})`;
+  };
+  const text = `
+    WITH moved AS (
+      UPDATE streams SET projected = b.to FROM json_to_recordset($1::json) AS b(stream text, "from" bigint, "to" bigint)
+      WHERE id = b.stream AND projected = b.from RETURNING b.stream)
+    ${tables.map(write).join('')}
+    SELECT stream FROM moved`;
+  const checkpoints = batches.map(({ stream, from, to }) => ({ stream, from, to }));
+  const rows = tables.map((table) => batches.flatMap((batch) => batch.rows.get(table) ?? []));
+  return { text, values: [checkpoints, ...rows].map((value) => JSON.stringify(value)) };
+}

@@ -1,0 +1,96 @@
+import type { LogEvent, Seq } from '#lib/rules';
+import { damaged, decode, headOf, unseal, type Commit, type Head } from './format.js';
+import { SHARED, type Store } from './store.js';
+
+const FIRST_PAGE = 16;
+const LARGEST_PAGE = 1024;
+const PAGE_BYTES = 2 * 1024 * 1024;
+const SEQS_PER_QUERY = 100;
+
+/** Pages of a stream's commits, from the one that holds the event after `after`. Memory does not grow with the log. */
+export async function* readCommits(store: Store, stream: string, after: Seq): AsyncGenerator<Commit[]> {
+  for (let size = FIRST_PAGE; ;) {
+    const page = await store.sql<Commit>`
+      SELECT first_seq, last_seq, format, hash, marks, events FROM commits
+      WHERE stream = ${stream} AND last_seq > ${after} AND first_seq >= coalesce(
+        (SELECT max(first_seq) FROM commits WHERE stream = ${stream} AND first_seq <= ${after + 1}), 0)
+      ORDER BY first_seq LIMIT ${size}`;
+    const last = page.at(-1);
+    if (last) yield page;
+    if (!last || page.length < size) return;
+    after = last.last_seq;
+    const bytes = page.reduce((sum, commit) => sum + commit.events.length, 0);
+    size = Math.max(1, Math.min(LARGEST_PAGE, size * 4, Math.floor((size * PAGE_BYTES) / bytes)));
+  }
+}
+
+/** Pages of the events that follow `head`, each checked against the hash chain. */
+export async function* readVerified(
+  store: Store,
+  stream: string,
+  head: Head,
+): AsyncGenerator<{ events: LogEvent[]; head: Head }> {
+  for await (const page of readCommits(store, stream, head.seq)) {
+    const events: LogEvent[] = [];
+    for (const commit of page) {
+      for (const line of unseal(head, commit)) events.push(decode(line));
+      head = headOf(commit);
+    }
+    yield { events, head };
+  }
+}
+
+/** Up to `limit` events after `after`; fewer where they are large. */
+export async function readEvents(store: Store, stream: string, after: Seq, limit: number): Promise<LogEvent[]> {
+  const events: LogEvent[] = [];
+  let bytes = 0;
+  for await (const page of readCommits(store, stream, after)) {
+    for (const commit of page) {
+      for (const line of commit.events.split('\n').slice(Math.max(0, after + 1 - commit.first_seq))) {
+        events.push(decodeAt(line, after + events.length + 1));
+        bytes += line.length;
+        if (events.length === limit || bytes > PAGE_BYTES) return events;
+      }
+    }
+  }
+  return events;
+}
+
+/** The events at these positions, by position. */
+export async function readEventsAt(store: Store, stream: string, seqs: Seq[]): Promise<Map<Seq, LogEvent>> {
+  const found = new Map<Seq, LogEvent>();
+  const sorted = seqs.toSorted((a, b) => a - b);
+  for (let at = 0; at < sorted.length; at += SEQS_PER_QUERY) {
+    const wanted = sorted.slice(at, at + SEQS_PER_QUERY);
+    const rows = (): string => wanted.map((seq) => `(${Math.trunc(seq)})`).join(', ');
+    const commits = await store.sql<Pick<Commit, 'first_seq' | 'events'>>`
+      WITH wanted (seq) AS (VALUES ${rows})
+      SELECT first_seq, events FROM commits WHERE stream = ${stream} AND first_seq IN (
+        SELECT (SELECT max(first_seq) FROM commits WHERE stream = ${stream} AND first_seq <= wanted.seq) FROM wanted)`;
+    for (const commit of commits) {
+      const lines = commit.events.split('\n');
+      for (const seq of wanted) {
+        const line = lines[seq - commit.first_seq];
+        if (line !== undefined) found.set(seq, decodeAt(line, seq));
+      }
+    }
+  }
+  return found;
+}
+
+export async function readBlob(store: Store, stream: string, digest: string): Promise<string | undefined> {
+  const [blob] = await store.sql<{ content: string }>`
+    SELECT content FROM blobs WHERE owner IN (${stream}, ${SHARED}) AND digest = ${digest}`;
+  return blob?.content;
+}
+
+function decodeAt(line: string, seq: Seq): LogEvent {
+  let event;
+  try {
+    event = decode(line);
+  } catch (error) {
+    throw damaged(seq, 'it cannot be read', error);
+  }
+  if (event.seq !== seq) throw damaged(seq, 'it is missing');
+  return event;
+}

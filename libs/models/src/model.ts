@@ -1,0 +1,91 @@
+import type { LanguageModelV3Message } from '@ai-sdk/provider';
+import type { JsonObject } from '#lib/json';
+import type { Seq } from '#lib/rules';
+import type { CallFailure, Usage, WakeReason } from '#lib/team';
+
+export type Message = LanguageModelV3Message;
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+/** One thing that woke the agent. `message` is the message to answer or acknowledge. */
+export interface Prompting {
+  reason: 'mention' | 'reply' | WakeReason;
+  from: string;
+  text: string;
+  message: Seq | undefined;
+}
+
+/** Where the agent stands. A real model learns this from the messages; a scripted one is told. */
+export interface Situation {
+  /** The team's stream, among which a provider's calls are shared fairly. */
+  stream: string;
+  agent: string;
+  thread: string;
+  purpose: 'turn' | 'summary';
+  /** How many answers this turn has had. */
+  step: number;
+  wakes: Prompting[];
+}
+
+export interface ModelRequest {
+  system: string;
+  tools: readonly ToolDefinition[];
+  /** The transcript itself, not a copy: it grows once the call has ended. */
+  messages: readonly Message[];
+  situation: Situation;
+  signal: AbortSignal;
+  onText(fragment: string): void;
+}
+
+/** `provider` is what the provider wants back with the part. `arguments` is JSON, as far as the model got it right. */
+export type ModelPart = { provider?: JsonObject } & (
+  { type: 'text' | 'reasoning'; text: string } | { type: 'tool'; id: string; name: string; arguments: string }
+);
+
+export interface ModelAnswer {
+  parts: ModelPart[];
+  usage: Usage;
+  /** The length limit ended it. */
+  cutOff?: boolean;
+  /** In millionths of a dollar, if the model has a price. */
+  cost?: number;
+}
+
+export interface Model {
+  /** `provider/name`, or `scripted`. */
+  id: string;
+  scripted?: boolean;
+  /** In tokens. */
+  contextWindow: number;
+  maxOutput: number;
+  /** Makes one attempt, and throws a `ModelError` if it fails. The rules decide about retries. */
+  answer(request: ModelRequest): Promise<ModelAnswer>;
+}
+
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+
+  constructor(
+    readonly kind: Exclude<CallFailure, 'under_reserved'>,
+    message: string,
+    /** `retryAfter` is in milliseconds. `spent` says that the provider may charge for the attempt. */
+    readonly facts: { retryAfter?: number; spent?: boolean } = {},
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export interface ModelChoice {
+  account: string;
+  /** The agent's or the team's `model`. Undefined means the account's default. */
+  name: string | undefined;
+  script: JsonObject[] | undefined;
+}
+
+/** Finds a model by name, or throws a fatal `ModelError` that says what to set. */
+export type ResolveModel = (choice: ModelChoice) => Promise<Model>;

@@ -1,0 +1,77 @@
+import type { Seq } from '#lib/rules';
+import { nameOf, type Host, type Projection, type Range } from '#lib/runtime';
+import { chatRead, fold, type Member, type Team, type TeamEvent, type TeamEvents, type TeamInputs } from '#lib/team';
+
+export type TeamHost = Host<Team, TeamInputs, TeamEvents>;
+
+const chatOf = (thread: string): string => nameOf('chat', thread);
+const chainNamed = (chain: Seq | null): string => nameOf('chain', chain);
+const ofAgent = (what: 'turns' | 'summary' | 'missed' | 'read', agent: string, thread: string): string =>
+  nameOf(what, fold(agent), thread);
+
+/** Indexes what is found in the log rather than kept in a team's state: chat, transcripts and ended chains. */
+export const history: Projection<TeamEvent> = (event, rows) => {
+  switch (event.type) {
+    case 'message.posted':
+      return rows.index(chatOf(event.data.thread), event.seq);
+    case 'mention.recorded':
+      if (event.data.outcome === 'no_edge')
+        rows.index(ofAgent('missed', event.data.to, event.data.thread), event.data.message);
+      return;
+    case 'turn.ended':
+      return rows.index(ofAgent('turns', event.data.agent, event.data.thread), event.seq);
+    case 'transcript.compacted':
+      return rows.index(ofAgent('summary', event.data.agent, event.data.thread), event.seq);
+    case 'call.started': {
+      const { tool, agent = '', thread = '', attempt } = event.data;
+      if (tool === chatRead.name && attempt === 1) rows.index(ofAgent('read', agent, thread), event.seq);
+      return;
+    }
+    case 'chain.ended':
+      return rows.index(chainNamed(event.chain), event.seq);
+    default:
+  }
+};
+
+async function find<Type extends keyof TeamEvents>(
+  host: TeamHost,
+  name: string,
+  range: Range,
+): Promise<TeamEvent<Type>[]> {
+  const after = Math.max(range.after ?? 0, host.state.born);
+  return (await host.journal.at(await host.lookUp(name, { ...range, after }))) as TeamEvent<Type>[];
+}
+
+export function readMessages(host: TeamHost, thread: string, range: Range): Promise<TeamEvent<'message.posted'>[]> {
+  return find<'message.posted'>(host, chatOf(thread), range);
+}
+
+export async function readChainEnd(host: TeamHost, chain: Seq): Promise<TeamEvent<'chain.ended'> | undefined> {
+  return (await find<'chain.ended'>(host, chainNamed(chain), { limit: 1 }))[0];
+}
+
+/** The messages that named the member and did not wake it, for want of an edge. */
+export function readMissed(host: TeamHost, member: Member, thread: string, range: Range): Promise<Seq[]> {
+  return host.lookUp(ofAgent('missed', member.name, thread), {
+    ...range,
+    after: Math.max(range.after ?? 0, member.id),
+  });
+}
+
+/** For a member that is reading a thread's chat: when it did so before, or 0. */
+export async function readLastRead(host: TeamHost, member: Member, thread: string): Promise<Seq> {
+  const reads = await host.lookUp(ofAgent('read', member.name, thread), { after: member.id, latest: true, limit: 2 });
+  return reads.at(-2) ?? 0;
+}
+
+/** The transcript entries of the member's ended turns in a thread, from its latest summary on. */
+export async function readEntries(host: TeamHost, member: Member, thread: string, before: Seq): Promise<Seq[]> {
+  const range = { after: member.id, before };
+  const [from = member.id] = await host.lookUp(ofAgent('summary', member.name, thread), {
+    ...range,
+    latest: true,
+    limit: 1,
+  });
+  const turns = await find<'turn.ended'>(host, ofAgent('turns', member.name, thread), { after: from, before });
+  return turns.flatMap((turn) => turn.data.entries).filter((seq) => seq >= from);
+}

@@ -1,0 +1,6 @@
+export * from './approval-gates.js';
+export * from './cooldowns.js';
+export * from './history.js';
+export * from './read-models.js';
+export * from './state-versions.js';
+export * from './usage.js';

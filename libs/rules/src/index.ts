@@ -1,0 +1,4 @@
+export * from './decision.js';
+export * from './event.js';
+export * from './refusal.js';
+export * from './rules.js';

@@ -1,0 +1,111 @@
+import {
+  ACTIVE,
+  encode,
+  headOf,
+  readEvents,
+  readEventsAt,
+  sealLines,
+  type Append,
+  type Appender,
+  type AppendOutcome,
+  type Blob,
+  type GroupCommit,
+  type Head,
+  type Store,
+  type StreamRef,
+} from '#lib/log';
+import { known, type LogEvent, type Seq } from '#lib/rules';
+
+/** Prompts and followers mostly want what has just happened, and get it without a query. */
+const RECENT_EVENTS = 128;
+
+export interface JournalOwner<Event> {
+  /** Called as a commit is sealed, when the state is exactly at `head`. Returns the name to list the stream under. */
+  sealed(head: Head): string | null;
+  epoch(): number | undefined;
+  committed(events: Event[], head: Head): void;
+  failed(outcome: Exclude<AppendOutcome, 'durable'>): void;
+}
+
+/** One stream's end of the log: the events that are on their way to disk, and the last ones that got there. */
+export class Journal<Event extends LogEvent> implements Appender {
+  private pending: Event[] = [];
+  private blobs: Blob[] = [];
+  private writing: { events: Event[]; append: Append } | undefined;
+  private recent: Event[] = [];
+  /** The name that this journal has listed the stream under as active. */
+  private listedAs: string | null | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly commits: GroupCommit,
+    private readonly stream: StreamRef,
+    public head: Head,
+    private readonly owner: JournalOwner<Event>,
+  ) {}
+
+  get backlog(): number {
+    return this.pending.length;
+  }
+
+  get hasWritten(): boolean {
+    return this.listedAs !== undefined;
+  }
+
+  add(events: Event[], blobs: Blob[] | undefined): void {
+    for (const event of events) this.pending.push(event);
+    if (blobs) this.blobs.push(...blobs);
+    if (!this.writing) this.commits.request(this);
+  }
+
+  /** Drops what has not been handed to the store. */
+  abandon(): void {
+    this.pending = [];
+    this.commits.withdraw(this);
+  }
+
+  take(): Append {
+    const events = this.pending;
+    const commit = sealLines(this.head, events.map(encode));
+    const name = this.owner.sealed(headOf(commit));
+    const listing = name === this.listedAs ? undefined : { name, due: ACTIVE };
+    const blobs = this.blobs.length > 0 ? this.blobs.splice(0) : undefined;
+    this.pending = [];
+    this.listedAs = name;
+    this.writing = { events, append: { stream: this.stream, epoch: this.owner.epoch(), commit, listing, blobs } };
+    return this.writing.append;
+  }
+
+  settle(outcome: AppendOutcome): void {
+    const { events, append } = known(this.writing, 'append');
+    this.writing = undefined;
+    if (outcome !== 'durable') return this.owner.failed(outcome);
+    this.head = headOf(known(append.commit, 'commit'));
+    if (this.recent.length > 2 * RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);
+    for (const event of events) this.recent.push(event);
+    if (this.pending.length > 0) this.commits.request(this);
+    this.owner.committed(events, this.head);
+  }
+
+  findRecent<Found extends Event>(accepts: (event: Event) => event is Found): Found | undefined {
+    return this.recent.findLast(accepts);
+  }
+
+  /** Durable events by position, in the order asked for. */
+  async at(seqs: Seq[]): Promise<Event[]> {
+    const { recent } = this;
+    const first = recent[0]?.seq ?? Infinity;
+    const older = seqs.filter((seq) => seq < first);
+    const read = older.length > 0 ? await readEventsAt(this.store, this.stream.id, older) : undefined;
+    return seqs.map((seq) => known(recent[seq - first] ?? (read?.get(seq) as Event | undefined), `event ${seq}`));
+  }
+
+  /** Up to `limit` durable events that follow `after`. */
+  async after(after: Seq, limit: number): Promise<Event[]> {
+    const count = Math.min(limit, this.head.seq - after);
+    if (count <= 0) return [];
+    const start = after + 1 - (this.recent[0]?.seq ?? Infinity);
+    if (start >= 0) return this.recent.slice(start, start + count);
+    return (await readEvents(this.store, this.stream.id, after, count)) as Event[];
+  }
+}

@@ -1,0 +1,170 @@
+import type { Logger } from 'pino';
+import { readEvents, storeDown, type Projected, type Store, type StreamRef } from '#lib/log';
+import { Refusal, type LogEvent, type Seq } from '#lib/rules';
+import { requestName } from './request-keys.js';
+import { LOG_INDEX, Rows, type ReadModels } from './rows.js';
+import { Waiters } from './waiters.js';
+
+/** Nobody waits this long: a read asks for its stream at once. The delay only makes batches larger. */
+const DELAY = 250;
+const EVENTS_PER_STREAM = 2000;
+const EVENTS_PER_BATCH = 20_000;
+
+/** How far the read models of one stream have got. */
+export class Checkpoint {
+  /** Committed events that are not projected yet. Where they do not reach back to `at`, the log is read. */
+  buffer: LogEvent[] = [];
+  readonly waiters = new Waiters();
+
+  constructor(
+    readonly stream: StreamRef,
+    readonly models: ReadModels,
+    public at: Seq,
+    public target: Seq,
+  ) {}
+}
+
+/** Writes the read models of all streams in shared batches, each stream's rows together with its checkpoint. */
+export class Projector {
+  private readonly lagging = new Set<Checkpoint>();
+  private timer: NodeJS.Timeout | undefined;
+  private running: Promise<void> | undefined;
+  private again = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly logger: Logger,
+  ) {}
+
+  /** The number of committed events that the read models lack. */
+  get lag(): number {
+    let lag = 0;
+    for (const { at, target } of this.lagging) lag += target - at;
+    return lag;
+  }
+
+  follow(checkpoint: Checkpoint, events: LogEvent[]): void {
+    checkpoint.target = events.at(-1)?.seq ?? checkpoint.target;
+    if (checkpoint.at >= checkpoint.target) return;
+    if (checkpoint.buffer.length > EVENTS_PER_BATCH) checkpoint.buffer = [];
+    for (const event of events) checkpoint.buffer.push(event);
+    this.lagging.add(checkpoint);
+    this.later();
+  }
+
+  /** Resolves once the read models hold the stream's committed events up to `seq`. */
+  reach(checkpoint: Checkpoint, seq: Seq): Promise<void> {
+    if (checkpoint.at >= seq) return Promise.resolve();
+    const reached = checkpoint.waiters.wait(seq);
+    this.lagging.add(checkpoint);
+    this.start();
+    return reached;
+  }
+
+  forget(checkpoint: Checkpoint, reason: Error): void {
+    this.lagging.delete(checkpoint);
+    checkpoint.waiters.fail(reason);
+  }
+
+  async close(): Promise<void> {
+    await this.running;
+    clearTimeout(this.timer);
+  }
+
+  /** Throws the read models away if other projections wrote them. Each stream's are rebuilt when it is next loaded. */
+  async adopt(kind: string, models: ReadModels): Promise<void> {
+    const { store } = this;
+    const [stored] = await store.sql<{ version: number }>`SELECT version FROM versions WHERE name = ${kind}`;
+    if (stored?.version === models.version) return;
+    if (stored) {
+      for (const { name } of [LOG_INDEX, ...models.tables]) {
+        await store.sql`DELETE FROM ${() => name} WHERE stream IN (SELECT id FROM streams WHERE kind = ${kind})`;
+      }
+      await store.sql`UPDATE streams SET projected = 0, due = 0 WHERE kind = ${kind}`;
+    }
+    await store.sql`
+      INSERT INTO versions VALUES (${kind}, ${models.version}) ON CONFLICT (name) DO UPDATE SET version = excluded.version`;
+  }
+
+  private later(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.start();
+    }, DELAY).unref();
+  }
+
+  private start(): void {
+    this.again = true;
+    this.running ??= this.run().finally(() => {
+      this.running = undefined;
+      if (this.again) this.start();
+      else if (this.lagging.size > 0) this.later();
+    });
+  }
+
+  private async run(): Promise<void> {
+    await new Promise(setImmediate);
+    this.again = false;
+    const batch = new Map<Checkpoint, Projected>();
+    let events = 0;
+    const waitedFor = [...this.lagging].sort((a, b) => b.waiters.size - a.waiters.size);
+    for (const checkpoint of waitedFor) {
+      if (events >= EVENTS_PER_BATCH) this.again = true;
+      if (events >= EVENTS_PER_BATCH) break;
+      try {
+        const projected = await this.prepare(checkpoint);
+        batch.set(checkpoint, projected);
+        events += projected.to - projected.from;
+      } catch (error) {
+        this.fail([checkpoint], error);
+      }
+    }
+    if (batch.size === 0) return;
+    try {
+      const moved = await this.store.project([...batch.values()]);
+      for (const [checkpoint, { stream, to }] of batch) {
+        this.advance(checkpoint, moved.has(stream) ? to : await this.storedCheckpoint(checkpoint));
+      }
+    } catch (error) {
+      this.fail([...batch.keys()], error);
+    }
+  }
+
+  private async prepare({ stream, models, at, buffer }: Checkpoint): Promise<Projected> {
+    const events =
+      buffer[0]?.seq === at + 1
+        ? buffer.slice(0, EVENTS_PER_STREAM)
+        : await readEvents(this.store, stream.id, at, EVENTS_PER_STREAM);
+    const rows = new Rows(stream);
+    for (const event of events) {
+      if (event.input?.request) rows.index(requestName(event.input.request.key), event.seq);
+      for (const project of models.projections) project(event, rows);
+    }
+    return { stream: stream.id, from: at, to: at + events.length, rows: rows.finish() };
+  }
+
+  /** A rebuild has moved it, or a batch whose answer was lost. A stream that was erased has nothing left to project. */
+  private async storedCheckpoint({ stream, target }: Checkpoint): Promise<Seq> {
+    const [row] = await this.store.sql<{ projected: Seq }>`SELECT projected FROM streams WHERE id = ${stream.id}`;
+    return row?.projected ?? target;
+  }
+
+  private advance(checkpoint: Checkpoint, to: Seq): void {
+    const progressed = to !== checkpoint.at;
+    checkpoint.at = to;
+    checkpoint.buffer = checkpoint.buffer.filter((event) => event.seq > to);
+    checkpoint.waiters.release(to);
+    if (to >= checkpoint.target) this.lagging.delete(checkpoint);
+    else if (progressed && (checkpoint.waiters.size > 0 || checkpoint.target - to > EVENTS_PER_STREAM))
+      this.again = true;
+  }
+
+  private fail(checkpoints: Checkpoint[], error: unknown): void {
+    this.logger.error({ err: error }, 'Could not write the read models.');
+    const refusal = error instanceof Refusal ? error : storeDown(error);
+    for (const checkpoint of checkpoints) {
+      checkpoint.waiters.fail(refusal);
+      if (refusal.code === 'damaged') this.lagging.delete(checkpoint);
+    }
+  }
+}

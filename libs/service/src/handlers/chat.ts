@@ -1,0 +1,59 @@
+import { DEFAULT_PAGE, type ChainView, type chatOperations, type MessageView } from '#lib/api';
+import { readChainEnd, readMessages } from '#lib/projections';
+import { known, Refusal, type Seq } from '#lib/rules';
+import { chainStatus, eventOf, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
+import { DONE, iso, type Handlers, type TeamContext } from './context.js';
+import { numberAfter, page } from './paging.js';
+
+function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {
+  const { author, text, thread, in_reply_to, notice, scripted } = data;
+  return { id: seq, chain: chain ?? 0, author, text, thread, time: iso(time), in_reply_to, notice, scripted };
+}
+
+function openChain(team: Team, id: Seq): ChainView | undefined {
+  const chain = team.chains.get(id);
+  return chain && { id, status: chainStatus(team, chain), result: null, usage: { ...chain.usage } };
+}
+
+async function endedChain(team: TeamContext, id: Seq): Promise<ChainView> {
+  const isEnd = (event: TeamEvent): event is TeamEvent<'chain.ended'> =>
+    event.type === 'chain.ended' && event.chain === id;
+  const recent = id > team.host.state.born ? team.host.journal.findRecent(isEnd) : undefined;
+  const ended = recent ?? (await readChainEnd(team.host, id));
+  if (!ended) throw new Refusal('not_found', `No chain ${id} in ${team.host.state.settings.name}.`);
+  return { id, ...ended.data };
+}
+
+export const chatHandlers: Handlers<typeof chatOperations> = {
+  async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema }, team) {
+    const { traceparent } = team.caller;
+    const events = await team.change('message.received', { text, thread, to, metadata, output_schema, traceparent });
+    const { seq: id, chain } = known(eventOf(events, 'message.posted'), 'message');
+    const mentions = events.flatMap((event) =>
+      event.type === 'mention.recorded' && event.data.message === id
+        ? { to: event.data.to, outcome: event.data.outcome }
+        : [],
+    );
+    return { id, chain: chain ?? 0, mentions };
+  },
+
+  async 'message.list'(request, team) {
+    await team.read((state) => requireRealTeam(state, 'team chat'));
+    const { thread = MAIN_THREAD, latest, limit = DEFAULT_PAGE } = request;
+    const from = numberAfter(request.after);
+    const fetch = async (most: number): Promise<TeamEvent<'message.posted'>[]> =>
+      latest
+        ? (await readMessages(team.host, thread, { before: from, limit: most, latest })).reverse()
+        : readMessages(team.host, thread, { after: from, limit: most });
+    const { items, next } = await page({ limit }, fetch, ({ seq }) => seq, messageView);
+    return { items: latest ? items.reverse() : items, next };
+  },
+
+  async 'chain.get'({ chain: id, wait = 0 }, team) {
+    const { chains } = team.host.state;
+    if (wait > 0 && chains.has(id)) await team.until(wait, () => !chains.has(id));
+    return (await team.read((state) => openChain(state, id))) ?? endedChain(team, id);
+  },
+
+  'chain.stop': ({ chain }, team) => team.change('chain_stop.requested', { chain }).then(() => DONE),
+};

@@ -1,0 +1,60 @@
+import type { StateLine, stateOperations } from '#lib/api';
+import { readVersions } from '#lib/projections';
+import { known } from '#lib/rules';
+import { eventOf, isLive, requireEntry, requireRealTeam, type Team } from '#lib/team';
+import { DONE, iso, type Handlers } from './context.js';
+import { numberAfter, page } from './paging.js';
+
+function line({ key, thread, version, by }: StateLine): StateLine {
+  return { key, thread, version, by };
+}
+
+/** A key keeps its place in the order of first writes, also when it is deleted, so the place is a stable cursor. */
+function linesAfter(team: Team, after: number, limit: number): (StateLine & { place: number })[] {
+  requireRealTeam(team, 'team state');
+  const lines = [];
+  let place = 0;
+  for (const entry of team.state.entries.values()) {
+    if (++place > after && isLive(entry) && lines.push({ ...line(entry), place }) === limit) break;
+  }
+  return lines;
+}
+
+export const stateHandlers: Handlers<typeof stateOperations> = {
+  'state.list': (request, team) =>
+    page(
+      request,
+      (limit) => team.read((state) => linesAfter(state, numberAfter(request.after) ?? 0, limit)),
+      ({ place }) => place,
+      line,
+    ),
+
+  'state.get': (key, team) =>
+    team.read((state) => {
+      const entry = requireEntry(state, key);
+      return { ...line(entry), value: entry.value };
+    }),
+
+  async 'state.put'({ key, thread, value, expected_version }, team) {
+    const events = await team.change('state_write.requested', { key, thread, value, expected_version });
+    return known(eventOf(events, 'state.written'), 'write').data;
+  },
+
+  'state.delete': ({ key, thread, expected_version }, team) =>
+    team.change('state_delete.requested', { key, thread, expected_version }).then(() => DONE),
+
+  async 'state.history'(request, team) {
+    await team.read((state) => requireRealTeam(state, 'team state'));
+    return page(
+      request,
+      (limit) => readVersions(team.host, request, numberAfter(request.after) ?? 0, limit),
+      ({ seq }) => seq,
+      (event) => ({
+        ...line(event.data),
+        seq: event.seq,
+        time: iso(event.time),
+        ...(event.type === 'state.written' ? { value: event.data.value } : { value: null, deleted: true }),
+      }),
+    );
+  },
+};

@@ -1,0 +1,103 @@
+import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
+import { readCooldowns } from '#lib/projections';
+import { Refusal } from '#lib/rules';
+import { BUILT_IN_TOOLS, DEFAULT_TEAM, definitionOf, fold, isEquipped, requireMember, type TeamEvent } from '#lib/team';
+import { traitsOf } from '#lib/tools';
+import { DONE, iso, teamStream, type Handlers, type TeamContext } from './context.js';
+import { numberAfter, opaque, page, positionAfter } from './paging.js';
+import { memberView, teamView } from './team-view.js';
+import { warningsFor } from './team-warnings.js';
+
+function changeOf(event: TeamEvent, isNew: boolean): string[] {
+  if (event.type === 'team.created') return ['created the team'];
+  if (event.type === 'member.added') return [`added ${event.data.name}`];
+  if (event.type === 'member.changed') return [`changed ${event.data.name}`];
+  if (event.type === 'member.removed') return [`removed ${event.data.name}`];
+  if (event.type === 'team.configured' && !isNew) return ['changed the settings'];
+  return event.type === 'edges.changed' && !isNew ? ['changed the edges'] : [];
+}
+
+type Control = (input: { team: string; agent?: string }, team: TeamContext) => Promise<typeof DONE>;
+
+function control(type: 'work.paused' | 'work.resumed' | 'work.stopped'): Control {
+  return async ({ agent }, team) => {
+    await team.change(type, { agent });
+    return DONE;
+  };
+}
+
+export const teamHandlers: Handlers<typeof teamOperations> = {
+  async 'team.apply'(file, team) {
+    if (file.team !== undefined && fold(file.team) !== fold(file.name)) {
+      throw new Refusal(
+        'invalid',
+        `The team file is named ${JSON.stringify(file.name)}, not ${JSON.stringify(file.team)}.`,
+      );
+    }
+    const { caps } = team.parts.options;
+    const problems = teamFileProblems(file, caps);
+    if (problems.length > 0) throw invalid(problems);
+    const definition = definitionFrom(file, caps);
+    const events = await team.change('team.applied', definition);
+    const isNew = events.some((event) => event.type === 'team.created');
+    const warnings = await warningsFor(team.parts, team.host.stream.account, definition);
+    return { name: file.name, changes: events.flatMap((event) => changeOf(event, isNew)), warnings };
+  },
+
+  'team.get': (_, team) => team.read((state) => teamView(team.host.stream.id, state, team.parts.clock.now())),
+
+  'team.list'(request, { parts, principal: { account } }) {
+    const [after] = positionAfter(request.after, ['']);
+    // The default team is listed whether or not it has been written down yet.
+    const { id } = teamStream(account, DEFAULT_TEAM);
+    const fetch = (limit: number): Promise<{ id: string; name: string }[]> => parts.store.sql`
+      SELECT id, name FROM streams WHERE account = ${account} AND kind = 'team' AND name > ${after} AND id <> ${id}
+      UNION ALL SELECT ${id}, 'default' WHERE 'default' > ${after}
+      ORDER BY name LIMIT ${limit}`;
+    return page(
+      request,
+      fetch,
+      ({ name }) => opaque([name]),
+      (row) => row,
+    );
+  },
+
+  'team.export': (_, team) => team.read((state) => fileFrom(definitionOf(state))),
+  'team.delete': (_, team) => team.change('team_delete.requested', {}).then(() => DONE),
+  'team.dismiss': (_, team) => team.change('attention.dismissed', {}).then(() => DONE),
+  'team.pause': control('work.paused'),
+  'team.resume': control('work.resumed'),
+  'team.stop': control('work.stopped'),
+  'agent.pause': control('work.paused'),
+  'agent.resume': control('work.resumed'),
+  'agent.stop': control('work.stopped'),
+
+  async 'agent.get'({ agent }, team) {
+    const outside = (await team.parts.toolbox(team.host.stream.account)).map((tool) => ({
+      name: tool.name,
+      ...traitsOf(tool),
+    }));
+    return team.read((state) => {
+      const member = requireMember(state, agent);
+      return {
+        ...memberView(state, member),
+        soul: member.profile.soul,
+        tools: [...BUILT_IN_TOOLS, ...outside]
+          .filter((tool) => isEquipped(state, member, tool))
+          .map((tool) => tool.name),
+        approve: member.profile.approve ?? [],
+        memory: [...member.notes].map(([name, { text }]) => ({ name, text })),
+      };
+    });
+  },
+
+  async 'cooldown.list'(request, team) {
+    await team.read(() => undefined);
+    return page(
+      request,
+      (limit) => readCooldowns(team.host, team.parts.clock.now(), numberAfter(request.after) ?? 0, limit),
+      ({ seq }) => seq,
+      ({ from, to, thread, until }) => ({ from, to, thread, until: iso(until) }),
+    );
+  },
+};

@@ -1,0 +1,33 @@
+import type { Logger } from 'pino';
+import type { StoreLocation } from '#lib/log';
+import type { Model } from '#lib/models';
+import type { Clock } from '#lib/runtime';
+import type { Caps } from '#lib/team';
+import type { OutsideTool } from '#lib/tools';
+
+export interface MusterOptions {
+  /** A SQLite file, or the URL of a Postgres database. */
+  store: StoreLocation;
+  /** The installation's key, for stored credentials and traffic between nodes. */
+  secret: string;
+  /** The token of the first account's owner, who is the operator. */
+  token: string;
+  /** Where the providers' keys and `MUSTER_MODEL` are read from. Default: the process's environment. */
+  env?: Record<string, string | undefined>;
+  /** The NATS server. With Postgres, it lets several nodes share the work. */
+  natsUrl?: string;
+  /** This node's name in a cluster. */
+  node?: string;
+  /** Tools that any agent can be equipped with. */
+  tools?: OutsideTool[];
+  /** Providers in code, by name. Each gives the model for what follows the slash. */
+  providers?: Record<string, (model: string) => Model>;
+  /** Raises or lowers the limits that a team file cannot. */
+  caps?: Partial<Caps>;
+  /** How long a shutdown waits for calls in flight, in milliseconds. Default 25 s. */
+  grace?: number;
+  /** How long an idle team stays in memory, in milliseconds. Default 30 s. */
+  idleTime?: number;
+  logger?: Logger;
+  clock?: Clock;
+}

@@ -1,0 +1,60 @@
+import type { Logger } from 'pino';
+import { Crew } from '#lib/agent';
+import { openStore, type Store } from '#lib/log';
+import { teamReadModels } from '#lib/projections';
+import { Runtime, systemClock, type Clock, type Ownership } from '#lib/runtime';
+import { teamRules } from '#lib/team';
+import { Telemetry } from '#lib/telemetry';
+import { toolProblem, type Toolbox } from '#lib/tools';
+import { Sealer } from './access/sealing.js';
+import { Tokens } from './access/tokens.js';
+import { modelsFor } from './models.js';
+import type { MusterOptions } from './options.js';
+import { StoredAnswers } from './stored-answers.js';
+
+/** What a running node is made of. Handlers take what they need from here. */
+export interface Parts extends ReturnType<typeof modelsFor> {
+  telemetry: Telemetry;
+  options: MusterOptions;
+  logger: Logger;
+  clock: Clock;
+  store: Store;
+  runtime: Runtime;
+  tokens: Tokens;
+  storedAnswers: StoredAnswers;
+  toolbox: Toolbox;
+}
+
+export async function assemble(
+  options: MusterOptions,
+  ownershipOf: (store: Store, logger: Logger) => Ownership,
+): Promise<Parts> {
+  const { clock = systemClock, tools = [], idleTime, secret } = options;
+  for (const tool of tools) {
+    const problem = toolProblem(tool);
+    if (problem) throw new Error(`The tool ${JSON.stringify(tool.name)} cannot be registered: ${problem}.`);
+  }
+  const telemetry = await Telemetry.start(options.env ?? process.env, options.logger);
+  const { logger } = telemetry;
+  const store = await openStore(options.store, (error) => logger.warn({ err: error }, 'A database connection broke.'));
+  const runtime = new Runtime({
+    store,
+    ownership: ownershipOf(store, logger),
+    clock,
+    logger,
+    idleTime,
+    onCommit: (commit) => telemetry.committed(commit),
+  });
+  telemetry.watch(runtime);
+  const tokens = new Tokens(store);
+  const models = modelsFor(options, store);
+  const toolbox: Toolbox = () => Promise.resolve(tools);
+  await tokens.setOwner(options.token, clock.now());
+  await runtime.register({
+    rules: teamRules,
+    readModels: teamReadModels,
+    worker: (host) => new Crew(host, { resolveModel: models.resolveModel, toolbox }),
+  });
+  const storedAnswers = new StoredAnswers(store, new Sealer(secret, 'stored answers'));
+  return { options, telemetry, logger, clock, store, runtime, tokens, storedAnswers, toolbox, ...models };
+}

@@ -1,0 +1,44 @@
+import type { Store } from '#lib/log';
+import { Refusal, type Instant, type RequestKey } from '#lib/rules';
+import { KEY_LIFETIME, keyReused } from '#lib/runtime';
+import type { Sealer } from './access/sealing.js';
+
+/** How long a request that never reported back keeps its key from being used again. */
+const UNDER_WAY = 60_000;
+
+/** Idempotency keys of changes that no stream logs. An answer may hold a new token, so it is stored sealed. */
+export class StoredAnswers {
+  constructor(
+    private readonly store: Store,
+    private readonly sealer: Sealer,
+  ) {}
+
+  async once(
+    account: string,
+    { key, digest }: RequestKey,
+    now: Instant,
+    change: () => Promise<object>,
+  ): Promise<object> {
+    const { store, sealer } = this;
+    await store.sql`DELETE FROM requests WHERE expires_at <= ${now}`;
+    const claimed = await store.sql`
+      INSERT INTO requests VALUES (${account}, ${key}, ${digest}, NULL, ${now + UNDER_WAY}) ON CONFLICT DO NOTHING RETURNING digest`;
+    if (claimed.length === 0) {
+      const [first] = await store.sql<{ digest: string; sealed_answer: string | null }>`
+        SELECT digest, sealed_answer FROM requests WHERE account = ${account} AND request_key = ${key}`;
+      if (first && first.digest !== digest) throw keyReused(key);
+      if (!first?.sealed_answer)
+        throw new Refusal('unavailable', 'The first request with this key is still under way. Try again.');
+      return JSON.parse(sealer.open(Buffer.from(first.sealed_answer, 'base64'), account)) as object;
+    }
+    const answer = await change().catch(async (error: unknown) => {
+      await store.sql`DELETE FROM requests WHERE account = ${account} AND request_key = ${key}`;
+      throw error;
+    });
+    const sealed = sealer.seal(JSON.stringify(answer), account).toString('base64');
+    await store.sql`
+      UPDATE requests SET sealed_answer = ${sealed}, expires_at = ${now + KEY_LIFETIME}
+      WHERE account = ${account} AND request_key = ${key}`;
+    return answer;
+  }
+}

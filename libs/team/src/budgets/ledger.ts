@@ -1,0 +1,17 @@
+import type { Instant } from '#lib/rules';
+import { DAY } from '../roster/limits.js';
+import type { Team } from '../team.js';
+
+/** Days since the epoch. A budget's day begins at midnight UTC. */
+export function dayOf(time: Instant): number {
+  return Math.floor(time / DAY);
+}
+
+export function spentToday({ budget }: Team, now: Instant): number {
+  return budget.day === dayOf(now) ? budget.spent : 0;
+}
+
+export function spend(team: Team, tokens: number): void {
+  team.budget.spent = spentToday(team, team.time) + tokens;
+  team.budget.day = dayOf(team.time);
+}

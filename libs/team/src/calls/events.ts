@@ -1,0 +1,248 @@
+import { canonicalJson, excerpt, type Json, type JsonObject } from '#lib/json';
+import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
+import type { Verdict } from '../approvals/events.js';
+import { spend } from '../budgets/ledger.js';
+import { clearDeadline, setDeadline } from '../deadlines.js';
+import { memberOf } from '../roster/members.js';
+import type { TaskLine } from '../tasks/tasks.js';
+import type { Team } from '../team.js';
+import { turnOf, type Turn } from '../turns/events.js';
+
+/** What the rules need to know about a tool that runs outside them. */
+export interface OutsideTraits {
+  toolset: string;
+  timeout: number;
+  /** Safe to run again when its outcome is unknown. */
+  repeatable?: boolean;
+  /** Waits for a person unless the agent's `approve` list says so anyway. */
+  gated?: boolean;
+}
+
+/** `provider` is whatever the provider needs back with this part, such as a signature. */
+export type AnswerPart = { provider?: JsonObject } & (
+  | { type: 'text' | 'reasoning'; text: string }
+  | { type: 'tool'; id: string; name: string; arguments: JsonObject; outside?: OutsideTraits; problem?: string }
+);
+
+export type ToolCall = Extract<AnswerPart, { type: 'tool' }>;
+
+/** `input` leaves out what was read from the provider's cache. */
+export interface Usage {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+export interface Call {
+  /** Each attempt has its own ID, so the result of an earlier one is refused. */
+  id: Seq;
+  kind: 'model' | 'compaction' | 'tool' | 'remote';
+  model: string | undefined;
+  reserved: number;
+  /** A host that shut down in good order said that it never made this call. */
+  unmade: boolean;
+}
+
+/** An answer's tool calls, and how far they have got. */
+export interface Step {
+  answer: Seq;
+  calls: ToolCall[];
+  next: number;
+  /** The person's decision on the call that is next. */
+  verdict: Verdict | undefined;
+  /** An outside or gated call has failed, so what follows it is skipped. */
+  blocked: boolean;
+  failed: boolean;
+  endsTurn: boolean;
+  failures: Map<string, Failure>;
+  earlierFailures: Map<string, Failure> | undefined;
+}
+
+interface Failure {
+  count: number;
+  tool: string;
+  result: string;
+}
+
+interface OfCall {
+  turn: Seq;
+  call: Seq;
+}
+
+export type CallFailure = 'retryable' | 'fatal' | 'context_full' | 'under_reserved';
+
+export interface CallInputs {
+  /** `request` is the running digest of what was sent. `cost` is in millionths of a dollar, if the model has a price. */
+  'model.answered': OfCall & {
+    agent: string;
+    model: string;
+    parts: AnswerPart[];
+    usage: Usage;
+    cost?: number;
+    request: string;
+    /** For a summary: how many bytes of the transcript the model was given at most. */
+    record_bytes?: number;
+    cut_off?: true;
+    scripted?: true;
+  };
+  /** `tokens` is what the call needs if it was under-reserved, and otherwise what it may have spent. */
+  'call.failed': OfCall & { kind: CallFailure; message: string; model?: string; retry_after?: number; tokens?: number };
+  'tool.returned': OfCall & { status: 'ok' | 'error' | 'unknown'; result: string };
+  /** The host that was making the open calls is gone. */
+  'calls.lost': Record<string, never>;
+  'calls.returned': { turns: Seq[] };
+  'prompt.changed': { agent: string; blobs: string[] };
+}
+
+export interface CallEvents extends CallInputs {
+  'call.started': {
+    turn: Seq;
+    kind: Call['kind'];
+    attempt: number;
+    until: Instant;
+    model?: string;
+    /** A tool's call says which tool, and for whom. */
+    tool?: string;
+    agent?: string;
+    thread?: string;
+    reserved?: number;
+  };
+  'call.abandoned': OfCall & { reason: 'stopped' | 'timeout' | 'lost' | 'unmade' };
+  /** Tokens that a call without an answer may have spent. */
+  'usage.assumed': { agent: string; model?: string; tokens: number };
+  'fallback.chosen': { turn: Seq; model: string };
+  /** Without `result`, the result is that of the `tool.returned` that caused this. */
+  'tool.finished': {
+    turn: Seq;
+    tool: string;
+    status: 'ok' | 'error' | 'unknown' | 'denied' | 'skipped';
+    result?: string;
+    edited?: JsonObject;
+    /** The rest of the step may count on this call, so it is skipped. */
+    blocks?: true;
+    ends_turn?: true;
+  };
+  /** The transcript now begins with the answer that caused this, and with these facts from the team's state. */
+  'transcript.compacted': {
+    turn: Seq;
+    agent: string;
+    thread: string;
+    tasks?: TaskLine[];
+    owes: Debt[];
+    awaits: Debt[];
+    notes: Seq[];
+  };
+}
+
+/** An open ask, seen from one of its sides. */
+export interface Debt {
+  agent: string;
+  message: Seq;
+}
+
+export function signatureOf(name: string, args: Json): string {
+  return name + canonicalJson(args);
+}
+
+function closeCall(team: Team, id: Seq): { turn: Turn; call: Call } {
+  const turn = turnOf(team, id);
+  const call = known(turn.call, 'call');
+  team.budget.reserved -= call.reserved;
+  turn.call = undefined;
+  clearDeadline(team, turn);
+  return { turn, call };
+}
+
+export const evolveCalls: Evolvers<Team, CallEvents> = {
+  'calls.lost': () => undefined,
+  'calls.returned'(team, { turns }) {
+    for (const id of turns) known(turnOf(team, id).call, 'call').unmade = true;
+  },
+  'prompt.changed'(team, { agent, blobs }) {
+    memberOf(team, agent).front = blobs;
+  },
+  'call.started'(team, { turn: id, kind, model, until, reserved = 0 }, { seq }) {
+    const turn = turnOf(team, id);
+    turn.call = { id: seq, kind, model, reserved, unmade: false };
+    team.budget.reserved += reserved;
+    setDeadline(team, turn, { at: until, id: seq, turn });
+  },
+  'model.answered'(team, { turn: id, parts, usage, cost, scripted }, { seq }) {
+    const { turn, call } = closeCall(team, id);
+    const total = turn.chain.usage;
+    total.model_calls++;
+    total.input_tokens += usage.input;
+    total.cached_tokens += usage.cached;
+    total.output_tokens += usage.output;
+    total.cost += cost ?? 0;
+    if (scripted) total.scripted_calls++;
+    else if (cost === undefined) total.unpriced_calls++;
+    if (!scripted) spend(team, usage.input + usage.output);
+    turn.retries = turn.restarts = turn.needs = 0;
+    turn.unpaidSince = undefined;
+    if (call.kind === 'compaction') return;
+
+    const calls = parts.filter((part) => part.type === 'tool');
+    turn.entries.push(seq);
+    turn.steps++;
+    turn.compactions = 0;
+    turn.scripted = scripted ?? false;
+    if (calls.length > 0) turn.corrections = 0;
+    turn.step = {
+      answer: seq,
+      calls,
+      next: 0,
+      verdict: undefined,
+      blocked: false,
+      failed: false,
+      endsTurn: false,
+      failures: new Map(),
+      earlierFailures: turn.step?.failures,
+    };
+  },
+  'call.failed'(team, { turn: id, kind, tokens = 0 }) {
+    const { turn, call } = closeCall(team, id);
+    if (kind === 'under_reserved') turn.needs = tokens;
+    else if (kind !== 'context_full' || call.kind === 'compaction') turn.retries++;
+    else turn.mustCompact = true;
+    if (kind === 'context_full') turn.needs = 0;
+  },
+  'call.abandoned'(team, { turn: id, reason }) {
+    const { turn } = closeCall(team, id);
+    if (reason === 'lost') turn.restarts++;
+    if (reason === 'timeout') turn.retries++;
+  },
+  'usage.assumed'(team, { tokens }) {
+    spend(team, tokens);
+  },
+  'fallback.chosen'(team, { turn: id }) {
+    Object.assign(turnOf(team, id), { onFallback: true, retries: 0, needs: 0 });
+  },
+  'tool.returned'(team, { turn: id }) {
+    closeCall(team, id);
+  },
+  'tool.finished'(team, { turn: id, tool, status, result = '', ends_turn, blocks }, { seq }) {
+    const turn = turnOf(team, id);
+    const step = known(turn.step, 'step');
+    const call = known(step.calls[step.next++], 'tool call');
+    const { verdict } = step;
+    step.verdict = undefined;
+    turn.entries.push(seq);
+    if (call.outside) turn.retries = turn.restarts = 0;
+    if (ends_turn) step.endsTurn = true;
+    if (status === 'ok') return;
+    step.failed = true;
+    if (blocks) step.blocked = true;
+    if (status === 'skipped') return;
+    const signature = signatureOf(tool, call.arguments);
+    const count = (step.earlierFailures?.get(signature)?.count ?? 0) + 1;
+    step.failures.set(signature, { count, tool, result: excerpt(result, 500) });
+    if (status === 'unknown') turn.chain.uncertain.add(signatureOf(tool, verdict?.arguments ?? call.arguments));
+  },
+  'transcript.compacted'(team, { turn: id }, { seq }) {
+    const turn = turnOf(team, id);
+    turn.entries.push(seq);
+    turn.mustCompact = false;
+    turn.compactions++;
+  },
+};

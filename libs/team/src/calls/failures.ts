@@ -1,0 +1,73 @@
+import { known } from '#lib/rules';
+import type { TeamDecision } from '../team.js';
+import { endTurn } from '../turns/ending.js';
+import type { Turn } from '../turns/events.js';
+import { PATIENCE, takeStep } from '../turns/steps.js';
+import { abandonCall } from './abandon.js';
+import type { CallInputs } from './events.js';
+import { acceptResult } from './results.js';
+import { finishTool } from './tool-calls.js';
+
+const FIRST_BACKOFF = 1000;
+const LONGEST_BACKOFF = 60_000;
+const LONGEST_RETRY_AFTER = 3_600_000;
+
+export function takeFailure(d: TeamDecision, failure: CallInputs['call.failed']): void {
+  const { kind, message, model, tokens, retry_after } = failure;
+  const { turn, call } = acceptResult(d, failure);
+  if (kind === 'under_reserved') return takeStep(d, turn);
+  if (tokens) d.emit('usage.assumed', { agent: turn.member.name, model, tokens }, turn.chain.id);
+  if (kind === 'fatal') return endTurn(d, turn, 'failed', { reason: message });
+  if (kind === 'retryable') return retry(d, turn, message, retry_after);
+  // Each further attempt at a summary is given less of the transcript.
+  if (call.kind === 'compaction' ? turn.retries < PATIENCE : turn.compactions === 0) return takeStep(d, turn);
+  endTurn(d, turn, 'failed', { reason: `The request does not fit the model, even as a summary. ${message}` });
+}
+
+function retry(d: TeamDecision, turn: Turn, message: string, retryAfter = 0): void {
+  const { limits, fallback } = d.state.settings;
+  if (turn.retries <= limits.retries) {
+    const backoff = Math.min(FIRST_BACKOFF * 2 ** (turn.retries - 1), LONGEST_BACKOFF);
+    // The rules have no randomness, but the clock's last digits spread retries well enough.
+    const spread = Math.floor((backoff * (d.now % 100)) / 400);
+    const until = d.now + Math.max(backoff + spread, Math.min(retryAfter, LONGEST_RETRY_AFTER));
+    d.emit('turn.held', { turn: turn.id, reason: 'retry', until }, turn.chain.id);
+    return;
+  }
+  const model = turn.member.profile.fallback ?? fallback;
+  if (model === undefined || turn.onFallback) {
+    return endTurn(d, turn, 'failed', { reason: `The model failed ${turn.retries} times. ${message}` });
+  }
+  takeStep(d, turn, d.emit('fallback.chosen', { turn: turn.id, model }, turn.chain.id));
+}
+
+export function timeOut(d: TeamDecision, turn: Turn): void {
+  const { kind } = known(turn.call, 'call');
+  abandonCall(d, turn, 'timeout');
+  if (kind !== 'tool') return retry(d, turn, 'It did not answer in time.');
+  const result = 'It ran out of time and was aborted.';
+  finishTool(d, turn, isRepeatable(turn) ? { status: 'error', result } : unknownOutcome(result));
+  takeStep(d, turn);
+}
+
+/** Starts again every call that is safe to repeat. The model hears of the others. */
+export function recoverCalls(d: TeamDecision): void {
+  for (const turn of [...d.state.turns.values()]) {
+    if (!turn.call) continue;
+    const { kind, unmade } = turn.call;
+    const abandoned = abandonCall(d, turn, unmade ? 'unmade' : 'lost');
+    if (kind === 'tool' && !unmade && !isRepeatable(turn)) {
+      finishTool(d, turn, unknownOutcome('The server restarted while it ran.'));
+    }
+    if (turn.restarts < PATIENCE) takeStep(d, turn, abandoned);
+    else endTurn(d, turn, 'failed', { reason: `It was restarted ${PATIENCE} times without progress.` });
+  }
+}
+
+function isRepeatable({ step }: Turn): boolean {
+  return step?.calls[step.next]?.outside?.repeatable ?? false;
+}
+
+function unknownOutcome(why: string): { status: 'unknown'; result: string } {
+  return { status: 'unknown', result: `Outcome unknown: it may or may not have taken effect. ${why}` };
+}

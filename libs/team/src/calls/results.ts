@@ -1,0 +1,61 @@
+import { known, Refusal, type Seq } from '#lib/rules';
+import { postClosing } from '../chat/closing.js';
+import { tasksInHand } from '../tasks/tasks.js';
+import type { TeamDecision } from '../team.js';
+import { endTurn } from '../turns/ending.js';
+import type { Turn } from '../turns/events.js';
+import { correct, takeStep } from '../turns/steps.js';
+import type { AnswerPart, Call, CallInputs } from './events.js';
+import { finishTool } from './tool-calls.js';
+
+export const CUT_OFF =
+  'Your answer was cut off by the length limit, so nothing of it took effect. Say or do less at once.';
+
+export function textOf(parts: AnswerPart[]): string {
+  return parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+}
+
+/** Logs the result of a call, unless the turn has stopped waiting for that attempt. */
+export function acceptResult(d: TeamDecision, result: { turn: Seq; call: Seq }): { turn: Turn; call: Call } {
+  const turn = d.state.turns.get(result.turn);
+  const call = turn?.call;
+  if (!turn || call?.id !== result.call) throw new Refusal('conflict', `Call ${result.call} is no longer open.`);
+  d.accept(turn.chain.id, call.id);
+  return { turn, call };
+}
+
+export function takeAnswer(d: TeamDecision, answer: CallInputs['model.answered']): void {
+  const { turn, call } = acceptResult(d, answer);
+  if (call.kind === 'compaction') return takeSummary(d, turn);
+  if (known(turn.step, 'step').calls.length > 0) return takeStep(d, turn);
+  if (answer.cut_off) return correct(d, turn, CUT_OFF);
+  const closed = postClosing(d, turn, textOf(answer.parts));
+  if ('problem' in closed) correct(d, turn, closed.problem);
+  else endTurn(d, turn, closed.closing === undefined ? 'silent' : 'answered', closed);
+}
+
+/** A summary may forget things, so what the agent must not forget is restated from the team's state. */
+function takeSummary(d: TeamDecision, turn: Turn): void {
+  const { member, chain } = turn;
+  const asks = [...chain.asks];
+  const facts = {
+    turn: turn.id,
+    agent: member.name,
+    thread: chain.thread,
+    tasks: tasksInHand(member),
+    owes: asks
+      .filter((ask) => ask.to === member && ask.shown)
+      .map((ask) => ({ agent: ask.from.name, message: ask.message })),
+    awaits: asks.filter((ask) => ask.from === member).map((ask) => ({ agent: ask.to.name, message: ask.message })),
+    notes: [...member.notes.values()].map((note) => note.seq),
+  };
+  takeStep(d, turn, d.emit('transcript.compacted', facts, chain.id));
+}
+
+export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.returned']): void {
+  const { turn } = acceptResult(d, returned);
+  const { status, result } = returned;
+  // A failure's text is short and the rules quote it; a result may be large, and is logged once.
+  finishTool(d, turn, { status, result: status === 'ok' ? undefined : result });
+  takeStep(d, turn);
+}

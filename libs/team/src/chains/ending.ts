@@ -1,0 +1,67 @@
+import type { Json } from '#lib/json';
+import { postNotice } from '../chat/notices.js';
+import type { Team, TeamDecision } from '../team.js';
+import { endTurn } from '../turns/ending.js';
+import type { Chain, ChainEnding } from './events.js';
+
+/** Ends a chain of which nothing is running, queued, deferred or awaited. */
+export function settle(d: TeamDecision, chain: Chain): void {
+  if (chain.turns.size + chain.wakes.size + chain.asks.size > 0) return;
+  const { first, firstEnding } = chain;
+  if (firstEnding && firstEnding.outcome !== 'answered' && firstEnding.outcome !== 'silent') {
+    return end(d, chain, firstEnding.outcome, firstEnding.reason);
+  }
+  if (!chain.outputSchema || chain.output) return end(d, chain, 'settled');
+  if (first && !chain.askedForOutput && d.state.members.get(first.key) === first) {
+    d.emit('wake.queued', { agent: first.name, reason: 'output_due', depth: 1 }, chain.id);
+  } else {
+    end(d, chain, 'failed', 'The team gave no JSON that matches output_schema.');
+  }
+}
+
+/** Ends a chain that has used up its turns, and tells a person. */
+export function bound(d: TeamDecision, chain: Chain): void {
+  const reason = `This chain reached its limit of ${d.state.settings.limits.chain_turns} turns.`;
+  cancelChain(d, chain, 'bounded', reason);
+  d.emit('attention.requested', { reason: 'bounded', text: reason, thread: chain.thread }, chain.id);
+}
+
+/** Cancels, and lists, all that the chain has open. */
+export function cancelChain(d: TeamDecision, chain: Chain, status: 'bounded' | 'stopped', reason: string): void {
+  const result = resultOf(chain);
+  const cancelled = [
+    ...[...chain.turns].map((turn) => `the turn of ${turn.member.name}`),
+    ...[...chain.wakes].map((wake) => `a wake of ${wake.member.name}`),
+    ...[...chain.asks].map((ask) => `the ask from ${ask.from.name} to ${ask.to.name}`),
+  ];
+  for (const turn of [...chain.turns]) endTurn(d, turn, 'stopped', { reason });
+  for (const { id, member } of [...chain.wakes]) {
+    d.emit('wakes.cancelled', { agent: member.name, wakes: [id], reason }, chain.id);
+  }
+  postNotice(d, chain, `${reason} Cancelled: ${cancelled.join('; ') || 'nothing'}.`);
+  d.emit('chain.ended', { status, result, reason, cancelled, usage: { ...chain.usage } }, chain.id);
+}
+
+function end(d: TeamDecision, chain: Chain, status: ChainEnding, reason?: string): void {
+  d.emit('chain.ended', { status, result: resultOf(chain), reason, usage: { ...chain.usage } }, chain.id);
+}
+
+function resultOf(chain: Chain): Json {
+  if (chain.outputSchema) return chain.output?.value ?? null;
+  return (chain.closings.findLast((post) => post.woke.length === 0) ?? chain.last)?.text ?? null;
+}
+
+/** `waiting` means that nothing in the chain can move until a person acts. */
+export function chainStatus(team: Team, chain: Chain): 'running' | 'waiting' {
+  const paused = (member: { paused: boolean }): boolean => team.paused || member.paused;
+  const unpaid = team.needsYou.has('');
+  for (const { hold, member } of chain.turns) {
+    const held = hold === 'gate' || (hold === 'budget' && unpaid) || (hold === 'parked' && paused(member));
+    if (!held) return 'running';
+  }
+  for (const { member } of chain.wakes) {
+    const ahead = member.turns.get(chain.thread)?.hold;
+    if (!paused(member) && ahead !== 'gate' && !(ahead === 'budget' && unpaid)) return 'running';
+  }
+  return 'waiting';
+}

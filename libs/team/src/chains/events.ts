@@ -1,0 +1,107 @@
+import type { Json, JsonObject } from '#lib/json';
+import { known, type Evolvers, type Seq } from '#lib/rules';
+import type { Ask } from '../asks/events.js';
+import type { Post } from '../chat/events.js';
+import type { Member, Metadata, Team } from '../team.js';
+import type { Turn, TurnOutcome } from '../turns/events.js';
+import type { Wake } from '../wakes/events.js';
+
+export type ChainEnding = 'settled' | 'failed' | 'bounded' | 'stopped';
+
+export interface ChainUsage {
+  turns: number;
+  model_calls: number;
+  /** Input that was not read from the provider's cache. */
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  /** In millionths of a dollar. */
+  cost: number;
+  unpriced_calls: number;
+  scripted_calls: number;
+}
+
+export interface Chain {
+  id: Seq;
+  thread: string;
+  metadata: Metadata | undefined;
+  outputSchema: JsonObject | undefined;
+  traceparent: string | undefined;
+  /** The agent that the person woke first. The result is its to give. */
+  first: Member | undefined;
+  /** How the first agent's latest work ended. */
+  firstEnding: { outcome: TurnOutcome; reason: string | undefined } | undefined;
+  /** The first agent's closing texts. */
+  closings: Post[];
+  last: Post | undefined;
+  /** The JSON that passed the output schema. */
+  output: { value: Json } | undefined;
+  askedForOutput: boolean;
+  /** Turns that count against the limit. */
+  counted: number;
+  wakes: Set<Wake>;
+  turns: Set<Turn>;
+  asks: Set<Ask>;
+  /** Which version of a state key an agent was shown and when, by agent ID and key. */
+  seen: Map<string, { version: number; seq: Seq }>;
+  /** Outside calls that may or may not have taken effect. */
+  uncertain: Set<string>;
+  usage: ChainUsage;
+}
+
+export interface ChainInputs {
+  'chain_stop.requested': { chain: Seq };
+}
+
+export interface ChainEvents extends ChainInputs {
+  'chain.started': { thread: string; metadata?: Metadata; output_schema?: JsonObject; traceparent?: string };
+  'output.accepted': { value: Json };
+  'chain.ended': { status: ChainEnding; result: Json; reason?: string; cancelled?: string[]; usage: ChainUsage };
+}
+
+export function chainOf(team: Team, event: { chain: Seq | null }): Chain {
+  return known(team.chains.get(event.chain ?? 0), 'chain');
+}
+
+export const evolveChains: Evolvers<Team, ChainEvents> = {
+  'chain_stop.requested': () => undefined,
+  'chain.started'(team, data, { seq }) {
+    team.chains.set(seq, {
+      id: seq,
+      thread: data.thread,
+      metadata: data.metadata,
+      outputSchema: data.output_schema,
+      traceparent: data.traceparent,
+      first: undefined,
+      firstEnding: undefined,
+      closings: [],
+      last: undefined,
+      output: undefined,
+      askedForOutput: false,
+      counted: 0,
+      wakes: new Set(),
+      turns: new Set(),
+      asks: new Set(),
+      seen: new Map(),
+      uncertain: new Set(),
+      usage: {
+        turns: 0,
+        model_calls: 0,
+        input_tokens: 0,
+        cached_tokens: 0,
+        output_tokens: 0,
+        cost: 0,
+        unpriced_calls: 0,
+        scripted_calls: 0,
+      },
+    });
+  },
+  'output.accepted'(team, output, event) {
+    chainOf(team, event).output = output;
+  },
+  'chain.ended'(team, _, event) {
+    const chain = chainOf(team, event);
+    for (const ask of chain.asks) team.asks.delete(ask.id);
+    team.chains.delete(chain.id);
+  },
+};

@@ -1,0 +1,84 @@
+import MarkdownIt from 'markdown-it';
+import { MAX_NESTING } from '#lib/json';
+import { EVERYONE, fold, USER } from '../roster/names.js';
+import type { Member, Team } from '../team.js';
+
+/** `name` is the member's own spelling, a reserved word, or the unknown word as it was written. */
+export interface Mention {
+  name: string;
+  member: Member | undefined;
+}
+
+const MOST_UNKNOWN = 10;
+const RESERVED = [USER, ...EVERYONE];
+
+// Emphasis stays in the text, so that a name such as __proto__ survives.
+const markdown = new MarkdownIt('commonmark', { html: false, maxNesting: MAX_NESTING }).disable('emphasis');
+const MAY_BE_MARKDOWN = /[`>[\\]|~~~|^(?: {4}| {0,3}\t)/m;
+
+const URL = /(?::\/\/|\bwww\.|\bmailto:|[a-z\d]\.[a-z]{2,12}\/)[^\s，。、；！？）」<>]*/giu;
+
+/** Scripts that attach particles to a name, or write without spaces. */
+const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}`;
+const WORD = String.raw`(?![${UNSPACED}])[\p{L}\p{N}\p{M}]`;
+const ENDS_IN_WORD = new RegExp(`${WORD}$`, 'u');
+const ENDS_UNSPACED = new RegExp(`[${UNSPACED}]$`, 'u');
+const CONTINUES_WORD = new RegExp(`^[_-]*${WORD}`, 'u');
+const CONTINUES_UNSPACED = /^[_-]*\p{N}/u;
+const DOMAIN = /^[\p{L}\p{N}-]+\.[a-z]{2}/iu;
+const UNKNOWN_NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_-]{0,62}[\p{L}\p{N}\p{M}])?/u;
+
+/** Every name that the text mentions, once each, in order. */
+export function findMentions(team: Team, text: string): Mention[] {
+  if (!text.includes('@') && !text.includes('＠')) return [];
+  const prose = MAY_BE_MARKDOWN.test(text) ? proseOf(text) : text;
+  const [start = '', ...pieces] = prose.replace(URL, ' ').split(/[@＠]/);
+  const found = new Map<string, Mention>();
+  let unknown = 0;
+  let before = start;
+  for (const piece of pieces) {
+    const after = piece.slice(0, 200);
+    const mention = isAddress(before.slice(-2), after) ? undefined : nameAt(team, after);
+    before = piece;
+    if (!mention) continue;
+    const key = mention.member?.key ?? fold(mention.name);
+    if (found.has(key) || (!mention.member && !RESERVED.includes(key) && ++unknown > MOST_UNKNOWN)) continue;
+    found.set(key, mention);
+  }
+  return [...found.values()];
+}
+
+function isAddress(before: string, after: string): boolean {
+  return ENDS_IN_WORD.test(before) || (/[\p{L}\p{N}_.+-]$/u.test(before) && DOMAIN.test(after));
+}
+
+/** The longest name that the text begins with. */
+function nameAt(team: Team, text: string): Mention | undefined {
+  const folded = fold(text);
+  for (const length of team.nameLengths) {
+    const member = length <= folded.length ? team.members.get(folded.slice(0, length)) : undefined;
+    if (member && endsAt(folded, length)) return { name: member.name, member };
+  }
+  const name = RESERVED.find((word) => folded.startsWith(word) && endsAt(folded, word.length));
+  const word = name ?? UNKNOWN_NAME.exec(text)?.[0];
+  return word === undefined ? undefined : { name: word, member: undefined };
+}
+
+function endsAt(text: string, length: number): boolean {
+  const continues = ENDS_UNSPACED.test(text.slice(0, length)) ? CONTINUES_UNSPACED : CONTINUES_WORD;
+  return !continues.test(text.slice(length));
+}
+
+/** The text without its code, block quotes, link targets and escaped signs. */
+function proseOf(text: string): string {
+  let prose = '';
+  let quotes = 0;
+  for (const block of markdown.parse(text, {})) {
+    if (block.type === 'blockquote_open') quotes++;
+    if (block.type === 'blockquote_close') quotes--;
+    if (quotes > 0) continue;
+    for (const inline of block.children ?? []) prose += inline.type === 'text' ? inline.content : '\n';
+    prose += '\n';
+  }
+  return prose;
+}

@@ -1,0 +1,105 @@
+import { Decision, known, Refusal, RUNTIME, type Instant, type Rules } from '#lib/rules';
+import { answerGate, lapseGate } from './approvals/gates.js';
+import { recoverCalls, takeFailure, timeOut } from './calls/failures.js';
+import { takeAnswer, takeToolResult } from './calls/results.js';
+import { cancelChain } from './chains/ending.js';
+import { receiveMessage } from './chat/from-people.js';
+import { evolve, type TeamEvent, type TeamEvents, type TeamInput, type TeamInputs } from './events.js';
+import { followUp } from './follow-up.js';
+import { applyTeam, deleteTeam } from './roster/apply.js';
+import { requireMember } from './roster/members.js';
+import { stopMember, stopTeam } from './roster/stop.js';
+import { deleteForPerson, writeForPerson } from './state/state.js';
+import { createTask, updateTask } from './tasks/tasks.js';
+import { emptyTeam, type Team, type TeamDecision } from './team.js';
+import { endTurn } from './turns/ending.js';
+import { resume } from './turns/steps.js';
+
+function checkAgent(d: TeamDecision, { agent }: { agent?: string }): void {
+  if (agent !== undefined) requireMember(d.state, agent);
+}
+
+const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]) => unknown } = {
+  'team.applied': applyTeam,
+  'team_delete.requested': deleteTeam,
+  'work.paused': checkAgent,
+  'work.resumed': checkAgent,
+  'work.stopped'(d, { agent }) {
+    if (agent === undefined) return stopTeam(d);
+    const member = requireMember(d.state, agent);
+    stopMember(d, member, `A person stopped ${member.name}.`);
+  },
+  'message.received': receiveMessage,
+  'chain_stop.requested'(d, { chain: id }) {
+    const chain = d.state.chains.get(id);
+    if (!chain) throw new Refusal('not_found', `No open chain ${id} in ${d.state.settings.name}.`);
+    d.accept(id);
+    cancelChain(d, chain, 'stopped', 'A person stopped this chain.');
+  },
+  'attention.dismissed': () => undefined,
+  'state_write.requested': writeForPerson,
+  'state_delete.requested': deleteForPerson,
+  'task_create.requested': createTask,
+  'task_update.requested': updateTask,
+  'approval.answered': answerGate,
+  'model.answered': takeAnswer,
+  'call.failed': takeFailure,
+  'tool.returned': takeToolResult,
+  'prompt.changed': checkAgent,
+  'calls.lost': recoverCalls,
+  'calls.returned'(d, { turns }) {
+    if (!turns.every((id) => d.state.turns.get(id)?.call)) throw new Refusal('conflict', 'A call is no longer open.');
+  },
+  'deadline.passed': passDeadline,
+};
+
+function passDeadline(d: TeamDecision): void {
+  const [deadline] = d.state.deadlines;
+  if (!deadline || deadline.at > d.now) throw new Refusal('conflict', 'No deadline has passed.');
+  if ('cooldown' in deadline) {
+    const { from, to, thread, deferred } = deadline.cooldown;
+    const chain = known(deferred[0], 'wake').chain.id;
+    const until = d.now + d.state.settings.limits.cooldown;
+    d.accept(chain, deadline.id);
+    d.emit(
+      'cooldown.ended',
+      { from: from.name, to: to.name, thread, wakes: deferred.map(({ id }) => id), until },
+      chain,
+    );
+    return;
+  }
+  const { turn } = deadline;
+  d.accept(turn.chain.id, deadline.id);
+  if (turn.call) return timeOut(d, turn);
+  if (turn.gate) return lapseGate(d, turn.gate);
+  const unpaidFor = turn.hold === 'budget' ? d.now - (turn.unpaidSince ?? d.now) : -1;
+  if (unpaidFor < d.state.settings.limits.budget_timeout) return resume(d, turn);
+  endTurn(d, turn, 'failed', { reason: 'The daily budget never covered its next call.' });
+}
+
+function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
+  if (team.born === 0 && input.type !== 'team.applied') throw new Refusal('not_found', 'This team does not exist.');
+  const d: TeamDecision = new Decision(teamRules, team, input, now);
+  return d.run(() => {
+    handlers[input.type](d, input.data);
+    d.accept();
+    followUp(d);
+  });
+}
+
+const DEADLINE_PASSED: TeamInput = { type: 'deadline.passed', data: {}, actor: RUNTIME };
+
+export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
+  kind: 'team',
+  version: 1,
+  snapshotVersion: 1,
+  initial: emptyTeam,
+  evolve,
+  decide,
+  name: (team) => (team.born === 0 ? null : team.settings.name),
+  deadline: ({ deadlines: [first] }) => first && { at: first.at, input: DEADLINE_PASSED },
+  recovery(team) {
+    for (const turn of team.turns.values()) if (turn.call) return { type: 'calls.lost', data: {}, actor: RUNTIME };
+    return undefined;
+  },
+};

@@ -1,0 +1,82 @@
+import type { EventOf, Evolvers, InputOf } from '#lib/rules';
+import { evolveApprovals, type ApprovalEvents, type ApprovalInputs } from './approvals/events.js';
+import { evolveAsks, type AskEvents } from './asks/events.js';
+import { evolveAttention, type AttentionEvents, type AttentionInputs } from './attention/events.js';
+import { evolveCalls, type CallEvents, type CallInputs } from './calls/events.js';
+import { evolveChains, type ChainEvents, type ChainInputs } from './chains/events.js';
+import { evolveChat, type ChatEvents, type ChatInputs } from './chat/events.js';
+import { evolveMemory, type MemoryEvents } from './memory/events.js';
+import { evolveRoster, type RosterEvents, type RosterInputs } from './roster/events.js';
+import { evolveState, type StateEvents, type StateInputs } from './state/events.js';
+import { evolveTasks, type TaskEvents, type TaskInputs } from './tasks/events.js';
+import type { Team } from './team.js';
+import { evolveTurns, type TurnEvents } from './turns/events.js';
+import { evolveWakes, type WakeEvents } from './wakes/events.js';
+
+interface DeadlineInputs {
+  /** It is about the team's earliest deadline. */
+  'deadline.passed': Record<string, never>;
+}
+
+export interface TeamInputs
+  extends
+    RosterInputs,
+    ChatInputs,
+    ChainInputs,
+    CallInputs,
+    StateInputs,
+    TaskInputs,
+    ApprovalInputs,
+    AttentionInputs,
+    DeadlineInputs {}
+
+export interface TeamEvents
+  extends
+    RosterEvents,
+    ChatEvents,
+    ChainEvents,
+    WakeEvents,
+    AskEvents,
+    TurnEvents,
+    CallEvents,
+    StateEvents,
+    TaskEvents,
+    MemoryEvents,
+    ApprovalEvents,
+    AttentionEvents,
+    DeadlineInputs {}
+
+export type TeamInput<Type extends keyof TeamInputs = keyof TeamInputs> = InputOf<TeamInputs, Type>;
+export type TeamEvent<Type extends keyof TeamEvents = keyof TeamEvents> = EventOf<TeamEvents, Type>;
+
+const evolvers: Evolvers<Team, TeamEvents> = {
+  ...evolveRoster,
+  ...evolveChat,
+  ...evolveChains,
+  ...evolveWakes,
+  ...evolveAsks,
+  ...evolveTurns,
+  ...evolveCalls,
+  ...evolveState,
+  ...evolveTasks,
+  ...evolveMemory,
+  ...evolveApprovals,
+  ...evolveAttention,
+  'deadline.passed': () => undefined,
+};
+
+export const EVENT_TYPES = Object.keys(evolvers) as (keyof TeamEvents)[];
+
+export function evolve<Type extends keyof TeamEvents>(team: Team, event: TeamEvent<Type>): void {
+  const apply = evolvers[event.type] as Evolvers<Team, TeamEvents>[Type] | undefined;
+  if (!apply)
+    throw new Error(`Event ${event.seq} has the type ${event.type}, which this version of Muster does not know.`);
+  team.seq = event.seq;
+  team.time = event.time;
+  apply(team, event.data, event);
+}
+
+/** The first event of a type among those that one input gave. */
+export function eventOf<Type extends keyof TeamEvents>(events: TeamEvent[], type: Type): TeamEvent<Type> | undefined {
+  return events.find((event) => event.type === type) as TeamEvent<Type> | undefined;
+}

@@ -1,0 +1,37 @@
+import { listed } from '#lib/json';
+import { Refusal } from '#lib/rules';
+import { object, teamTool, text } from '../tools/tool.js';
+
+/** All of an agent's notes are shown to it, so together they must stay a small part of a prompt. */
+const MOST_NOTES = 100;
+const MOST_CHARACTERS = 32_000;
+
+export const memoryRead = teamTool<{ name?: string }>({
+  name: 'memory_read',
+  toolset: 'memory',
+  description: 'Read one of your private notes, or list their names.',
+  parameters: object([], { name: text() }),
+  run(_, { member: { notes } }, { name }) {
+    if (name === undefined) return { result: JSON.stringify([...notes.keys()]) };
+    const note = notes.get(name);
+    if (!note) throw new Refusal('not_found', `No note ${JSON.stringify(name)}. Your notes: ${listed(notes.keys())}.`);
+    return { result: note.text };
+  },
+});
+
+export const memoryWrite = teamTool<{ name: string; text: string }>({
+  name: 'memory_write',
+  toolset: 'memory',
+  description: 'Keep a private note that you will see in all your conversations. An empty text deletes it.',
+  parameters: object(['name', 'text'], { name: text(undefined, 128), text: { type: 'string' } }),
+  run(d, { member, chain }, note) {
+    const others = [...member.notes].filter(([name]) => name !== note.name);
+    const size = others.reduce((sum, [, other]) => sum + other.text.length, note.text.length);
+    if (note.text !== '' && (others.length >= MOST_NOTES || size > MOST_CHARACTERS)) {
+      const limit = `${MOST_NOTES} notes and ${MOST_CHARACTERS} characters`;
+      throw new Refusal('over_limit', `Your memory holds ${limit}. Shorten or delete a note first.`);
+    }
+    d.emit('memory.written', { agent: member.name, name: note.name, text: note.text }, chain.id);
+    return { result: note.text === '' ? 'Deleted.' : 'Saved.' };
+  },
+});

@@ -1,0 +1,130 @@
+import type { JsonObject } from '#lib/json';
+import type { Evolvers } from '#lib/rules';
+import { emptyTeam, type Team } from '../team.js';
+import type { Caps, Limits } from './limits.js';
+import { memberOf } from './members.js';
+import { fold } from './names.js';
+
+export interface Settings {
+  name: string;
+  description?: string;
+  model?: string;
+  fallback?: string;
+  entry?: string;
+  limits: Limits;
+  caps?: Partial<Caps>;
+  daily_tokens: number;
+  /** The rules of the scripted model, which only that model reads. */
+  script?: JsonObject[];
+}
+
+export interface Profile {
+  name: string;
+  description?: string;
+  soul?: string;
+  model?: string;
+  fallback?: string;
+  /** Toolsets and tools beyond the default ones. */
+  tools?: string[];
+  /** Default toolsets that are switched off. */
+  without?: string[];
+  approve?: string[];
+  /** Served by another program instead of a model. */
+  remote?: boolean;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  label?: string;
+}
+
+export interface TeamDefinition {
+  settings: Settings;
+  agents: Profile[];
+  edges: Edge[] | null;
+}
+
+export interface RosterInputs {
+  'team.applied': TeamDefinition;
+  'team_delete.requested': Record<string, never>;
+  'work.paused': { agent?: string };
+  'work.resumed': { agent?: string };
+  'work.stopped': { agent?: string };
+}
+
+export interface RosterEvents extends RosterInputs {
+  'team.created': { name: string };
+  'team.configured': Settings;
+  'team.deleted': { name: string };
+  'member.added': Profile;
+  'member.changed': Profile;
+  'member.removed': { name: string };
+  'edges.changed': { edges: Edge[] | null };
+}
+
+export const evolveRoster: Evolvers<Team, RosterEvents> = {
+  'team.applied': () => undefined,
+  'team_delete.requested': () => undefined,
+  'work.stopped': () => undefined,
+  'work.paused'(team, { agent }) {
+    (agent === undefined ? team : memberOf(team, agent)).paused = true;
+  },
+  'work.resumed'(team, { agent }) {
+    (agent === undefined ? team : memberOf(team, agent)).paused = false;
+  },
+  'team.created'(team, _, { seq }) {
+    team.born = seq;
+  },
+  'team.configured'(team, settings, { seq }) {
+    team.settings = settings;
+    team.revised = seq;
+  },
+  'team.deleted'(team, _, { seq, time }) {
+    // What was spent today stays spent, or deleting and applying a team would lift its budget.
+    Object.assign(team, emptyTeam(), { seq, time, budget: team.budget });
+  },
+  'member.added'(team, profile, { seq }) {
+    const key = fold(profile.name);
+    team.members.set(key, {
+      id: seq,
+      name: profile.name,
+      key,
+      profile,
+      paused: false,
+      queue: new Map(),
+      waiting: 0,
+      ready: new Set(),
+      turns: new Map(),
+      parked: new Set(),
+      working: 0,
+      turnsEnded: 0,
+      notes: new Map(),
+      tasks: new Set(),
+      front: [],
+    });
+    team.nameLengths = [...new Set([...team.nameLengths, key.length])].sort((a, b) => b - a);
+    team.revised = seq;
+  },
+  'member.changed'(team, profile, { seq }) {
+    Object.assign(memberOf(team, profile.name), { name: profile.name, profile });
+    team.revised = seq;
+  },
+  'member.removed'(team, { name }, { seq }) {
+    team.members.delete(fold(name));
+    team.revised = seq;
+  },
+  'edges.changed'(team, { edges }, { seq }) {
+    team.edges = edges && edgeMap(edges);
+    team.revised = seq;
+  },
+};
+
+export function edgeMap(edges: Edge[]): Map<string, Map<string, string>> {
+  const map = new Map<string, Map<string, string>>();
+  for (const { from, to, label } of edges) {
+    const outgoing = map.get(fold(from)) ?? new Map<string, string>();
+    map.set(fold(from), outgoing.set(fold(to), label ?? ''));
+  }
+  return map;
+}

@@ -1,0 +1,44 @@
+import { listed } from '#lib/json';
+import { known, Refusal } from '#lib/rules';
+import type { Member, Team } from '../team.js';
+import { DEFAULT_CAPS, type Caps } from './limits.js';
+import { DEFAULT_TEAM, fold } from './names.js';
+
+export function findMember(team: Team, name: string): Member | undefined {
+  return team.members.get(name) ?? team.members.get(fold(name));
+}
+
+/** For a name that an event gives. */
+export function memberOf(team: Team, name: string): Member {
+  return known(findMember(team, name), 'member');
+}
+
+/** For a name that a person or a model gives. */
+export function requireMember(team: Team, name: string): Member {
+  const member = findMember(team, name);
+  if (!member) throw new Refusal('not_found', noSuchMember(team, name));
+  return member;
+}
+
+export function noSuchMember(team: Team, name: string): string {
+  const names = [...team.members.values()].map((member) => member.name);
+  return `No member ${JSON.stringify(name)} in ${team.settings.name}. Members: ${listed(names)}.`;
+}
+
+/** The label of the edge, which may be empty, or undefined where there is no edge. */
+export function edgeLabel(team: Team, from: Member, to: Member): string | undefined {
+  return team.edges ? team.edges.get(from.key)?.get(to.key) : '';
+}
+
+export function cap(team: Team, name: keyof Caps): number {
+  return team.settings.caps?.[name] ?? DEFAULT_CAPS[name];
+}
+
+export function isDefaultTeam(team: Team): boolean {
+  return fold(team.settings.name) === DEFAULT_TEAM;
+}
+
+export function requireRealTeam(team: Team, feature: string): void {
+  if (!isDefaultTeam(team)) return;
+  throw new Refusal('invalid', `The default team has no ${feature}. Create a team for that: muster team apply FILE.`);
+}

@@ -1,0 +1,74 @@
+import { byteLength, type Json } from '#lib/json';
+import { known, type Evolvers, type Seq } from '#lib/rules';
+import { chainOf } from '../chains/events.js';
+import { findMember, memberOf } from '../roster/members.js';
+import type { Member, Team } from '../team.js';
+
+/** With a thread, the key belongs to that thread alone. */
+export interface StateKey {
+  key: string;
+  thread?: string;
+}
+
+export interface StateEntry extends StateKey {
+  version: number;
+  /** Undefined after a delete: the entry stays so that the next version follows on. */
+  value: Json | undefined;
+  bytes: number;
+  by: string;
+  /** The ID of the agent that wrote this version, and the thread that it was in. */
+  writer: Seq | undefined;
+  writtenIn: string | undefined;
+}
+
+export interface StateInputs {
+  'state_write.requested': StateKey & { value: Json; expected_version?: number };
+  'state_delete.requested': StateKey & { expected_version?: number };
+}
+
+export interface StateEvents extends StateInputs {
+  'state.written': StateKey & { version: number; value: Json; by: string };
+  'state.deleted': StateKey & { version: number; by: string };
+  /** The agent has now seen this version, and may overwrite it. */
+  'state.shown': StateKey & { version: number; agent: string };
+}
+
+export function entryKey({ key, thread = '' }: StateKey): string {
+  return `${thread.length}:${thread}${key}`;
+}
+
+export function seenKey(member: Member, key: StateKey): string {
+  return `${member.id} ${entryKey(key)}`;
+}
+
+export function sizeOf(value: Json): number {
+  return byteLength(JSON.stringify(value));
+}
+
+export const evolveState: Evolvers<Team, StateEvents> = {
+  'state_write.requested': () => undefined,
+  'state_delete.requested': () => undefined,
+  'state.written'(team, data, event) {
+    const { state } = team;
+    const { key, thread, version, value, by } = data;
+    const old = state.entries.get(entryKey(data));
+    const bytes = sizeOf(value);
+    const writer = findMember(team, by)?.id;
+    const writtenIn = team.chains.get(event.chain ?? 0)?.thread;
+    state.entries.set(entryKey(data), { key, thread, version, value, bytes, by, writer, writtenIn });
+    state.bytes += bytes - (old?.bytes ?? 0);
+    if (old?.value === undefined) state.keys++;
+  },
+  'state.deleted'({ state }, data) {
+    const entry = known(state.entries.get(entryKey(data)), 'state key');
+    state.bytes -= entry.bytes;
+    state.keys--;
+    entry.value = undefined;
+    entry.bytes = 0;
+  },
+  'state.shown'(team, data, event) {
+    const { seen } = chainOf(team, event);
+    const key = seenKey(memberOf(team, data.agent), data);
+    if (seen.get(key)?.version !== data.version) seen.set(key, { version: data.version, seq: event.seq });
+  },
+};

@@ -1,0 +1,108 @@
+import { known, type Evolvers, type Seq } from '#lib/rules';
+import { findMember, memberOf } from '../roster/members.js';
+import type { Member, Team } from '../team.js';
+
+export const TASK_STATUSES = ['pending', 'in_progress', 'completed', 'failed', 'cancelled'] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+export interface Task {
+  id: number;
+  subject: string;
+  description: string | undefined;
+  status: TaskStatus;
+  owner: Member | undefined;
+  /** The ID of the agent that made it; none for a person. */
+  creator: Seq | undefined;
+  blockedBy: number[];
+  note: string | undefined;
+}
+
+export interface NewTask {
+  subject: string;
+  description?: string;
+  owner?: string;
+  blocked_by?: number[];
+}
+
+export interface TaskChange {
+  id: number;
+  status?: TaskStatus;
+  /** An empty name releases the task. */
+  owner?: string;
+  add_blocked_by?: number[];
+  add_blocks?: number[];
+  note?: string;
+}
+
+export interface TaskInputs {
+  'task_create.requested': NewTask;
+  'task_update.requested': TaskChange;
+}
+
+export interface TaskEvents extends TaskInputs {
+  'task.created': NewTask & { task: number; by: string };
+  'task.claimed': { task: number; agent: string };
+  /** `status` and `owner` are as they stand afterwards. */
+  'task.updated': Omit<TaskChange, 'id' | 'owner'> & {
+    task: number;
+    subject: string;
+    status: TaskStatus;
+    owner: string | null;
+    by: string;
+  };
+}
+
+export function isOpen(status: TaskStatus): boolean {
+  return status === 'pending' || status === 'in_progress';
+}
+
+function taskOf(team: Team, id: number): Task {
+  return known(team.tasks.all[id - 1], 'task');
+}
+
+function assign(team: Team, task: Task, status: TaskStatus, owner: Member | undefined): void {
+  task.owner?.tasks.delete(task);
+  task.status = status;
+  task.owner = owner;
+  if (isOpen(status)) {
+    team.tasks.open.add(task);
+    owner?.tasks.add(task);
+  } else {
+    team.tasks.open.delete(task);
+  }
+}
+
+function block(task: Task, blockers: number[]): void {
+  task.blockedBy = [...new Set([...task.blockedBy, ...blockers])];
+}
+
+export const evolveTasks: Evolvers<Team, TaskEvents> = {
+  'task_create.requested': () => undefined,
+  'task_update.requested': () => undefined,
+  'task.created'(team, { task: id, subject, description, owner, blocked_by = [], by }) {
+    const creator = findMember(team, by)?.id;
+    const task: Task = {
+      id,
+      subject,
+      description,
+      status: 'pending',
+      owner: undefined,
+      creator,
+      blockedBy: [],
+      note: undefined,
+    };
+    team.tasks.all.push(task);
+    block(task, blocked_by);
+    assign(team, task, 'pending', owner === undefined ? undefined : memberOf(team, owner));
+  },
+  'task.claimed'(team, { task, agent }) {
+    assign(team, taskOf(team, task), 'in_progress', memberOf(team, agent));
+  },
+  'task.updated'(team, { task: id, status, owner, add_blocked_by = [], add_blocks = [], note }) {
+    const task = taskOf(team, id);
+    assign(team, task, status, owner === null ? undefined : (findMember(team, owner) ?? task.owner));
+    block(task, add_blocked_by);
+    for (const other of add_blocks) block(taskOf(team, other), [id]);
+    task.note = note ?? task.note;
+  },
+};

@@ -1,0 +1,121 @@
+import { Refusal, RUNTIME } from '#lib/rules';
+import { cap, requireMember } from '../roster/members.js';
+import { USER } from '../roster/names.js';
+import type { Member, Team, TeamDecision } from '../team.js';
+import type { Turn } from '../turns/events.js';
+import { blockersOf, findCycle } from './dependencies.js';
+import { isOpen, type NewTask, type Task, type TaskChange, type TaskStatus } from './events.js';
+
+export const TASK_TEXT_LIMITS = { subject: 500, description: 20_000, note: 20_000, dependencies: 1000 };
+
+export interface TaskLine {
+  id: number;
+  subject: string;
+  status: TaskStatus;
+}
+
+const MOST_IN_HAND = 20;
+
+/** The open tasks that a member is reminded of when a turn starts. */
+export function tasksInHand(member: Member): TaskLine[] | undefined {
+  if (member.tasks.size === 0) return undefined;
+  const lines: TaskLine[] = [];
+  for (const { id, subject, status } of member.tasks) if (lines.push({ id, subject, status }) === MOST_IN_HAND) break;
+  return lines;
+}
+
+export function requireTask(team: Team, id: number): Task {
+  const { all } = team.tasks;
+  const task = all[id - 1];
+  if (task) return task;
+  throw new Refusal(
+    'not_found',
+    `No task ${id}. ${all.length > 0 ? `Tasks run from 1 to ${all.length}.` : 'There are none yet.'}`,
+  );
+}
+
+function requireRoom(team: Team): void {
+  if (team.tasks.open.size < cap(team, 'open_tasks')) return;
+  throw new Refusal('over_limit', `A team has at most ${cap(team, 'open_tasks')} open tasks. Close one first.`);
+}
+
+/** Without a turn, a person is acting. */
+export function createTask(d: TeamDecision, request: NewTask, turn?: Turn): number {
+  const team = d.state;
+  const { subject, description, blocked_by } = request;
+  requireRoom(team);
+  for (const id of blocked_by ?? []) requireTask(team, id);
+  const owner = request.owner ? requireMember(team, request.owner).name : undefined;
+  const task = team.tasks.all.length + 1;
+  const by = turn?.member.name ?? USER;
+  d.emit('task.created', { task, subject, description, owner, blocked_by, by }, turn?.chain.id);
+  return task;
+}
+
+function claimProblem(team: Team, task: Task, member: Member): string | undefined {
+  if (!isOpen(task.status)) return `is ${task.status}`;
+  if (task.owner && task.owner !== member) return `belongs to ${task.owner.name}`;
+  const blockers = blockersOf(team, task);
+  return blockers.length > 0 ? `waits for task ${blockers.join(', ')}` : undefined;
+}
+
+export function claimTask(d: TeamDecision, turn: Turn, id: number | undefined): Task {
+  const team = d.state;
+  const task = id === undefined ? nextTask(team, turn.member) : requireTask(team, id);
+  if (!task) throw new Refusal('not_found', 'No task is free to claim.');
+  const problem = claimProblem(team, task, turn.member);
+  if (problem) throw new Refusal('conflict', `Task ${task.id} ${problem}.`);
+  d.emit('task.claimed', { task: task.id, agent: turn.member.name }, turn.chain.id);
+  return task;
+}
+
+/** The lowest-numbered task that can be claimed. One that the member has already begun comes last. */
+function nextTask(team: Team, member: Member): Task | undefined {
+  let [waiting, begun]: (Task | undefined)[] = [];
+  for (const task of team.tasks.open) {
+    if ((waiting && waiting.id < task.id) || claimProblem(team, task, member)) continue;
+    if (task.status === 'pending') waiting = task;
+    else if (!begun || task.id < begun.id) begun = task;
+  }
+  return waiting ?? begun;
+}
+
+export function updateTask(d: TeamDecision, change: TaskChange, turn?: Turn): Task {
+  const team = d.state;
+  const { id, add_blocked_by, add_blocks, note } = change;
+  const task = requireTask(team, id);
+  for (const other of add_blocked_by ?? []) requireTask(team, other);
+  for (const changed of [id, ...(add_blocks ?? [])]) requireSay(requireTask(team, changed), turn);
+  const cycle = findCycle(team, id, add_blocked_by ?? [], add_blocks ?? []);
+  if (cycle) throw new Refusal('conflict', `That would make a cycle, each waiting for the next: ${cycle.join(' → ')}.`);
+
+  const owner = change.owner === undefined ? task.owner : change.owner ? requireMember(team, change.owner) : undefined;
+  const changesHands = owner !== task.owner && task.status === 'in_progress';
+  const status = change.status ?? (changesHands ? 'pending' : task.status);
+  if (isOpen(status) && !isOpen(task.status)) requireRoom(team);
+  const by = turn?.member.name ?? USER;
+  const updated = {
+    task: id,
+    subject: task.subject,
+    status,
+    owner: owner?.name ?? null,
+    add_blocked_by,
+    add_blocks,
+    note,
+    by,
+  };
+  d.emit('task.updated', updated, turn?.chain.id);
+  return task;
+}
+
+function requireSay(task: Task, turn: Turn | undefined): void {
+  if (!turn || task.owner === turn.member || task.creator === turn.member.id) return;
+  const next = task.owner ? `Ask ${task.owner.name}` : 'Claim it first';
+  throw new Refusal('forbidden', `Only its owner, its creator or a person changes task ${task.id}. ${next}.`);
+}
+
+export function releaseTasks(d: TeamDecision, member: Member): void {
+  for (const { id, subject } of [...member.tasks]) {
+    d.emit('task.updated', { task: id, subject, status: 'pending', owner: null, by: RUNTIME });
+  }
+}

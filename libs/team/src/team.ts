@@ -1,0 +1,102 @@
+import type { JsonObject } from '#lib/json';
+import type { Decision, Instant, Seq } from '#lib/rules';
+import type { Gate } from './approvals/events.js';
+import type { Ask } from './asks/events.js';
+import type { Mark } from './attention/events.js';
+import type { Chain } from './chains/events.js';
+import type { Cooldown } from './chat/events.js';
+import type { Deadline } from './deadlines.js';
+import type { TeamEvents } from './events.js';
+import type { Profile, Settings } from './roster/events.js';
+import { DEFAULT_LIMITS, DEFAULT_DAILY_TOKENS } from './roster/limits.js';
+import type { StateEntry } from './state/events.js';
+import type { Task } from './tasks/events.js';
+import type { Turn } from './turns/events.js';
+import type { Wake } from './wakes/events.js';
+
+export type TeamDecision = Decision<Team, TeamEvents>;
+
+/** What open work needs to know. History lives in the log, so this does not grow with it. */
+export interface Team {
+  seq: Seq;
+  time: Instant;
+  /** The event that created the team, or 0 while there is none. Anything earlier belongs to a deleted namesake. */
+  born: Seq;
+  /** The last event that changed the settings, the members or the edges. */
+  revised: Seq;
+  settings: Settings;
+  paused: boolean;
+  /** By folded name. */
+  members: Map<string, Member>;
+  /** The lengths of the folded names, longest first, for finding mentions. */
+  nameLengths: number[];
+  /** Label by folded sender and recipient. Null when everyone may wake everyone. */
+  edges: Map<string, Map<string, string>> | null;
+  chains: Map<Seq, Chain>;
+  turns: Map<Seq, Turn>;
+  asks: Map<Seq, Ask>;
+  gates: Map<Seq, Gate>;
+  /** In the order in which they began. */
+  cooldowns: Map<string, Cooldown>;
+  state: { entries: Map<string, StateEntry>; keys: number; bytes: number };
+  tasks: { all: Task[]; open: Set<Task> };
+  budget: { day: number; spent: number; reserved: number; waiting: Set<Turn> };
+  needsYou: Map<string, Mark>;
+  /** Earliest first. */
+  deadlines: Deadline[];
+}
+
+export interface Member {
+  /** A later member of the same name has another ID, and inherits nothing. */
+  id: Seq;
+  name: string;
+  key: string;
+  profile: Profile;
+  paused: boolean;
+  /** Queued wakes by thread, in order of arrival. */
+  queue: Map<string, Wake[]>;
+  /** How many wakes are queued or deferred. */
+  waiting: number;
+  /** Threads that have wakes and no turn. */
+  ready: Set<string>;
+  /** By thread. */
+  turns: Map<string, Turn>;
+  /** Turns that can go on as soon as the member may work. */
+  parked: Set<Turn>;
+  /** How many turns count against the limit on conversations. */
+  working: number;
+  turnsEnded: number;
+  /** Where each private note was written, and its text. */
+  notes: Map<string, { seq: Seq; text: string }>;
+  tasks: Set<Task>;
+  /** The digests of the front of its prompt, as last logged. */
+  front: string[];
+}
+
+export type Metadata = JsonObject;
+
+export const MAIN_THREAD = 'main';
+
+export function emptyTeam(): Team {
+  return {
+    seq: 0,
+    time: 0,
+    born: 0,
+    revised: 0,
+    settings: { name: '', limits: DEFAULT_LIMITS, daily_tokens: DEFAULT_DAILY_TOKENS },
+    paused: false,
+    members: new Map(),
+    nameLengths: [],
+    edges: null,
+    chains: new Map(),
+    turns: new Map(),
+    asks: new Map(),
+    gates: new Map(),
+    cooldowns: new Map(),
+    state: { entries: new Map(), keys: 0, bytes: 0 },
+    tasks: { all: [], open: new Set() },
+    budget: { day: 0, spent: 0, reserved: 0, waiting: new Set() },
+    needsYou: new Map(),
+    deadlines: [],
+  };
+}

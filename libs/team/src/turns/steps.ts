@@ -1,0 +1,54 @@
+import { modelOf, reservation, waitForBudget } from '../budgets/reservations.js';
+import { runTools } from '../calls/tool-calls.js';
+import type { TeamDecision } from '../team.js';
+import { endTurn } from './ending.js';
+import type { Turn } from './events.js';
+
+/** How often the same thing may go wrong in a row before the turn fails. */
+export const PATIENCE = 3;
+
+export function resume(d: TeamDecision, turn: Turn): void {
+  takeStep(d, turn, d.emit('turn.resumed', { turn: turn.id }, turn.chain.id));
+}
+
+/** Moves a turn that has no call out as far as it goes: to its next call, to a wait, or to its end. */
+export function takeStep(d: TeamDecision, turn: Turn, cause?: number): void {
+  const team = d.state;
+  const { step } = turn;
+  if (step) {
+    if (runTools(d, turn, step) === 'waiting') return;
+    for (const { count, tool, result } of step.failures.values()) {
+      if (count < PATIENCE) continue;
+      return endTurn(d, turn, 'failed', { reason: `The same call to ${tool} failed ${count} times: ${result}` });
+    }
+    if (step.endsTurn && !step.failed) return endTurn(d, turn, 'answered', {});
+  }
+  const { steps, model_timeout } = team.settings.limits;
+  if (turn.steps >= steps) return endTurn(d, turn, 'bounded', { reason: `It reached the limit of ${steps} steps.` });
+  if (team.paused || turn.member.paused) {
+    d.emit('turn.held', { turn: turn.id, reason: 'parked' }, turn.chain.id);
+    return;
+  }
+  const reserved = reservation(d, turn);
+  if (reserved === undefined) return waitForBudget(d, turn);
+  const call = {
+    turn: turn.id,
+    kind: turn.mustCompact ? 'compaction' : 'model',
+    model: modelOf(team, turn),
+    attempt: turn.retries + turn.restarts + 1,
+    reserved,
+    until: d.now + model_timeout,
+  } as const;
+  d.emit(
+    'call.started',
+    call,
+    turn.chain.id,
+    cause ?? (turn.entries.length === 1 && call.attempt === 1 ? turn.id : undefined),
+  );
+}
+
+/** Sends a closing text back to the model with what is wrong with it. */
+export function correct(d: TeamDecision, turn: Turn, problem: string): void {
+  if (turn.corrections + 1 >= PATIENCE) return endTurn(d, turn, 'failed', { reason: problem });
+  takeStep(d, turn, d.emit('turn.corrected', { turn: turn.id, text: problem }, turn.chain.id));
+}

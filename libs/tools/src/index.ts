@@ -1,0 +1,2 @@
+export * from './outside-tool.js';
+export * from './toolbox.js';

@@ -1,0 +1,38 @@
+import type { Json, JsonObject } from '#lib/json';
+import type { Seq } from '#lib/rules';
+
+export interface ToolContext {
+  /** The same on every attempt at this call. Pass it on to whatever takes an idempotency key. */
+  key: string;
+  account: string;
+  team: string;
+  agent: string;
+  thread: string;
+  chain: Seq;
+  /** What the chain's first message carried. No model can change it. */
+  metadata: JsonObject | undefined;
+  /** Fires when the turn is stopped or the time is up. */
+  signal: AbortSignal;
+}
+
+/** A tool that acts outside the team. An agent has it when its `tools` list names it or its toolset. */
+export interface OutsideTool {
+  name: string;
+  description: string;
+  /** A JSON Schema for an object. Arguments that do not match it go back to the model. */
+  parameters: JsonObject;
+  toolset?: string;
+  /** Safe to run again after a crash. Otherwise the model is told that the outcome is unknown. */
+  repeatable?: boolean;
+  /** Waits for a person's approval whatever the agent's `approve` list says. */
+  gated?: boolean;
+  /** In milliseconds. The default is 15 minutes. */
+  timeout?: number;
+  /** What it throws goes to the model as the call's error. */
+  run(args: JsonObject, context: ToolContext): Json | undefined | Promise<Json | undefined>;
+}
+
+/** Thrown by a tool that cannot tell whether it took effect. */
+export class OutcomeUnknown extends Error {
+  override readonly name = 'OutcomeUnknown';
+}

@@ -1,0 +1,31 @@
+// Writes the files that follow from the list of operations. With --check, fails if one is out of date instead.
+import { mkdirSync, readFileSync, writeFileSync, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { operations, strictSchema, TeamFile } from '#lib/api';
+
+const routes = Object.fromEntries(Object.entries(operations).map(([name, { http }]) => [name, http]));
+
+const files = {
+  'libs/client/src/routes.generated.ts': `// Written by \`npm run generate\`, so that the client need not load the operations' validators.
+    export const ROUTES = ${JSON.stringify(routes, null, 2)};`,
+  'docs/team.schema.json': JSON.stringify({
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Muster team file',
+    ...strictSchema(TeamFile),
+  }),
+};
+
+for (const [file, text] of Object.entries(files)) {
+  const wanted = file.endsWith('.proto')
+    ? text
+    : await format(text, { ...(await resolveConfig(file)), filepath: file });
+  if (existsSync(file) && readFileSync(file, 'utf8') === wanted) continue;
+  if (process.argv.includes('--check')) {
+    console.error(`${file} is out of date. Run: npm run generate`);
+    process.exitCode = 1;
+  } else {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, wanted);
+  }
+}

@@ -1,0 +1,2 @@
+/** Runs on every in-process server when its test ends, before it is closed. */
+export async function auditAtEnd(_server) {}

@@ -1,0 +1,63 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { atEnd } from './cleanup.js';
+
+const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+
+const HOW_TO_GET = {
+  postgres: 'apt-get install postgresql',
+  'nats-server': 'apt-get install nats-server',
+  grpcurl: 'micromamba install -c conda-forge grpcurl',
+  buf: 'micromamba install -c conda-forge buf',
+  prometheus: 'micromamba install -c conda-forge prometheus',
+  promtool: 'micromamba install -c conda-forge prometheus',
+  etcd: 'micromamba install -c conda-forge etcd',
+  'kube-apiserver': 'micromamba install -c conda-forge kubernetes-server',
+  kubectl: 'micromamba install -c conda-forge kubernetes-client',
+};
+
+/** The path of a program, if it is on the PATH or where Debian puts it. */
+export function program(name) {
+  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort().reverse() : [];
+  const folders = [
+    ...versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin')),
+    ...process.env.PATH.split(delimiter),
+    '/usr/sbin',
+  ];
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+/** `describe`, for tests that need these programs. Without one they are skipped and say so, and in CI they fail. */
+export function describeWith(programs, title, tests) {
+  const missing = programs.filter((name) => !program(name));
+  if (missing.length === 0) return describe(title, tests);
+  const why = `"${title}" needs ${missing.map((name) => `${name} (${HOW_TO_GET[name]})`).join(' and ')}.`;
+  if (process.env.CI === 'true') return it(title, () => Promise.reject(new Error(why)));
+  process.stderr.write(`Skipped: ${why}\n`);
+  return describe.skip(title, tests);
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** Starts a process that is ended with the test. `output()` is all that it has printed. */
+export function launch(command, args, { lastSignal = 'SIGKILL', ...options } = {}) {
+  const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  const exited = new Promise((resolve) => child.once('exit', (code) => resolve(code)).once('error', resolve));
+  const stop = (signal = lastSignal) => {
+    child.kill(signal);
+    return exited;
+  };
+  atEnd(() => stop());
+  return { child, exited, stop, output: () => output };
+}
