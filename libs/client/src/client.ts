@@ -1,12 +1,17 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
 import type { TeamEvents } from '#lib/team';
-import { MusterError, unreachable } from './error.js';
+import { MusterError, unreachable, unsendable } from './error.js';
 import { ROUTES } from './routes.generated.js';
 
-export interface ClientOptions {
+export interface ServerAddress {
   url: string;
   token: string;
+}
+
+export interface ClientOptions extends ServerAddress {
+  /** Asked before each retry, for a server that may have moved. */
+  relocate?: () => Promise<ServerAddress>;
   /** How often a request is sent again while the server is unavailable or overloaded. Default 3. */
   retries?: number;
 }
@@ -29,9 +34,15 @@ type Paged = {
   [N in OperationName]: OutputOf<N> extends { items: unknown[]; next: unknown } ? N : never;
 }[OperationName];
 
+/** A URL drops the segments `.` and `..`, so stopping the agent ".." would stop its whole team. */
+function pathSegment(field: string, value: string): string {
+  if (/^\.{0,2}$|\p{Cs}/u.test(value)) throw unsendable(field, value);
+  return encodeURIComponent(value);
+}
+
 /** Calls a Muster server over HTTP. It needs only `fetch`, so it runs in a browser too. */
 export class MusterClient {
-  constructor(private readonly options: ClientOptions) {}
+  constructor(private options: ClientOptions) {}
 
   async call<Name extends OperationName>(
     name: Name,
@@ -101,7 +112,7 @@ export class MusterClient {
       // A team file names its team itself.
       const value: unknown = rest.get(field) ?? rest.get('name');
       rest.delete(field);
-      return encodeURIComponent(String(value));
+      return pathSegment(field, String(value));
     });
     const hasBody = method !== 'GET' && method !== 'DELETE';
     const query =
@@ -136,5 +147,6 @@ export class MusterClient {
     const passing = error instanceof MusterError && (error.code === 'unavailable' || error.code === 'overloaded');
     if (!passing || attempt >= (this.options.retries ?? 3)) throw error;
     await new Promise((resolve) => setTimeout(resolve, Math.min(200 * 2 ** attempt, 2000)));
+    this.options = { ...this.options, ...(await this.options.relocate?.()) };
   }
 }

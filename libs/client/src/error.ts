@@ -22,3 +22,8 @@ export function unreachable(url: string, why: string, cause?: unknown): MusterEr
     { cause },
   );
 }
+
+export function unsendable(field: string, value: string): MusterError {
+  const detail = `${field} cannot be ${JSON.stringify(value)}: a URL has no way to say that.`;
+  return new MusterError({ type: 'about:blank', title: 'Not sent', status: 400, code: 'invalid', detail });
+}

@@ -1,0 +1,32 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { describePath, inspect, ScriptRule, TeamFile, teamFileProblems } from '#lib/api';
+import { isJsonObject } from '#lib/json';
+import type { Problem } from '#lib/team';
+import { TeamFileError, type Mistake } from './mistakes.js';
+import { readSource } from './source.js';
+import { Values } from './values.js';
+
+/** Reads and checks a team file in YAML or JSON, with its script put inline. Fails with a `TeamFileError`. */
+export async function readTeamFile(file: string): Promise<TeamFile> {
+  const team = new Values(await readSource(file));
+  let given = team.read(TeamFile);
+  let script: Values | undefined;
+  if (isJsonObject(given) && typeof given.script === 'string') {
+    const path = isAbsolute(given.script) ? given.script : join(dirname(file), given.script);
+    script = new Values(await readSource(path, team.placeOf(['script'])));
+    given = { ...given, script: script.read(ScriptRule) };
+  }
+
+  const { value, problems } = inspect(TeamFile, given);
+  // How many members a team may have is the server's to say.
+  if (problems.length === 0) problems.push(...teamFileProblems(value, { members: Infinity }));
+  if (problems.length === 0) return value;
+
+  const located = ({ path, message }: Problem): Mistake => ({
+    ...(script && path[0] === 'script' ? script.placeOf(path.slice(1)) : team.placeOf(path)),
+    message: `${path.length > 0 ? describePath(path) : 'A team file'} ${message}`,
+  });
+  throw new TeamFileError(
+    problems.map(located).sort((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0)),
+  );
+}

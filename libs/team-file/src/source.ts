@@ -1,0 +1,67 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { isScalar, LineCounter, parseAllDocuments, type Document, type YAMLError } from 'yaml';
+import { TeamFileError, type Place } from './mistakes.js';
+
+/** A file that is well-formed YAML, which JSON is too. */
+export interface Source {
+  document: Document.Parsed;
+  placeOf: (offset: number) => Place;
+}
+
+const MOST_BYTES = 4 * 1024 * 1024;
+const QUOTE_IT = 'If this is text, put it in quotes.';
+
+const ADVICE: Partial<Record<YAMLError['code'], string>> = {
+  BAD_SCALAR_START: QUOTE_IT,
+  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put text that contains ": " in quotes.',
+  MULTILINE_IMPLICIT_KEY: 'Check the indentation, and that each key has ": " after it.',
+  TAB_AS_INDENT: 'Indent with spaces.',
+  TAG_RESOLVE_FAILED: QUOTE_IT,
+  UNEXPECTED_TOKEN: QUOTE_IT,
+};
+
+/** `namedAt` is the place in another file that names this one. */
+export async function readSource(file: string, namedAt?: Place): Promise<Source> {
+  const refuse = (why: string): never => {
+    throw new TeamFileError([
+      namedAt ? { ...namedAt, message: `${file} ${why}` } : { file, message: `This file ${why}` },
+    ]);
+  };
+  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch((error: NodeJS.ErrnoException) =>
+    refuse(`cannot be read: ${getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message}.`),
+  );
+  if (bytes.length > MOST_BYTES) refuse(`is larger than ${MOST_BYTES / 1024 / 1024} MB.`);
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+  requireDecoded(file, text);
+
+  const lineCounter = new LineCounter();
+  const placeOf = (offset: number): Place => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line, column: col };
+  };
+  // Repeated keys are found later, with both of their lines, and in linear time.
+  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  // One slip sets off many errors, so only the first is worth reading.
+  const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+  if (error) {
+    const message = error.code === 'RESOURCE_EXHAUSTION' ? 'This is nested too deeply' : error.message;
+    throw new TeamFileError([{ ...placeOf(error.pos[0]), message: `${message}. ${ADVICE[error.code] ?? ''}`.trim() }]);
+  }
+  const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (second) {
+    const message = 'A second document begins here. Give each team a file of its own.';
+    throw new TeamFileError([{ ...placeOf(second.range[0]), message }]);
+  }
+  return { document: document ?? refuse('is empty.'), placeOf };
+}
+
+function requireDecoded(file: string, text: string): void {
+  const at = text.search(/[\0\ufffd]/);
+  if (at < 0) return;
+  const lines = text.slice(0, at + 1).split('\n');
+  const message = 'This is not UTF-8 text. Save the file as UTF-8.';
+  throw new TeamFileError([{ file, line: lines.length, column: lines.at(-1)?.length, message }]);
+}

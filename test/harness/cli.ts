@@ -1,0 +1,56 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { scratchFolder } from './cleanup.js';
+import { launch } from './programs.js';
+import { eventually } from './waiting.js';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const MAIN = join(ROOT, 'dist/apps/cli/src/main.js');
+
+/**
+ * The built `muster` command, in a scratch working folder with a scratch data folder. It sees none of this machine's
+ * environment but its PATH. For a server from `serve()`, give `{ MUSTER_URL: url, MUSTER_TOKEN: token }`.
+ */
+export function cli(environment = {}, main = MAIN) {
+  const folder = scratchFolder();
+  const env = { PATH: process.env.PATH, HOME: folder, MUSTER_DATA: join(folder, 'data'), ...environment };
+
+  /** Starts the command. `input` is all of its standard input; with `input: null` that stays open. */
+  function start(args, { input = '', env: more } = {}) {
+    const running = launch(process.execPath, [main, ...args], { cwd: folder, env: { ...env, ...more }, stdio: 'pipe' });
+    const printed = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'])
+      running.child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
+    if (input !== null) running.child.stdin.end(input);
+    const ended = new Promise((resolve) => running.child.once('close', (code) => resolve({ code, ...printed })));
+    const printing = (pattern) => eventually(() => running.output().match(pattern));
+    return { ...running, ended, printing };
+  }
+
+  return {
+    folder,
+    env,
+    data: env.MUSTER_DATA,
+    start,
+    /** Runs the command to its end, and gives `{ code, stdout, stderr }`. */
+    run: (...args) => start(args).ended,
+    /** What the command prints with `--json`. It must succeed. */
+    async json(...args) {
+      const { code, stdout, stderr } = await start(['--json', ...args]).ended;
+      if (code !== 0) throw new Error(`muster ${args.join(' ')} exited with ${code}: ${stderr}`);
+      return JSON.parse(stdout);
+    },
+    /** `muster serve` on a free port, once it listens. */
+    async serve(args = [], options = {}) {
+      const server = start(['serve', '--port', '0', ...args], options);
+      const [, url, token] = await server.printing(/is running: (http:\/\/[^/]+)\/(?:#token=(\S+))?\n/);
+      return { ...server, url, token: token ?? options.env?.MUSTER_TOKEN ?? env.MUSTER_TOKEN };
+    },
+    /** Writes a file in the working folder, as JSON unless it is text or bytes, and gives its name. */
+    write(name, content) {
+      writeFileSync(join(folder, name), content.constructor === Object ? JSON.stringify(content) : content);
+      return name;
+    },
+  };
+}
