@@ -34,7 +34,7 @@ export class EventLog1798848000000 implements MigrationInterface {
       columns: { owner: 'text', digest: 'text', content: 'text' },
     });
     await createTable(runner, 'snapshots', {
-      key: ['stream'],
+      key: ['stream', 'seq'],
       columns: { stream: 'text', version: 'text', seq: 'bigint', hash: 'text', state: 'bytes' },
     });
   }

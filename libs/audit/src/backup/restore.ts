@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import Database from 'better-sqlite3';
+import pg from 'pg';
+import { DataSource, type EntityManager } from 'typeorm';
+import type { JsonObject } from '#lib/json';
+import { ACTIVE, openStore, type StoreLocation } from '#lib/log';
+import { Refusal } from '#lib/rules';
+import { linesOf } from '../lines.js';
+import { BACKUP_FORMAT, summaryOf, type BackupHeader, type BackupLine, type BackupSummary } from './backup.js';
+import { Cut, type CommitRow } from './cut.js';
+import { keptTables, migrationsOf } from './tables.js';
+
+const ROWS_PER_INSERT = 200;
+
+function broken(why: string, cause?: unknown): Refusal {
+  return new Refusal('invalid', `This is not a whole Muster backup: ${why}. Nothing was restored.`, undefined, {
+    cause,
+  });
+}
+
+/** The header, then the rows. It ends without an error only if the file is whole. */
+async function* recordsOf(input: Readable): AsyncGenerator<BackupHeader | BackupLine, undefined> {
+  const sum = createHash('sha256');
+  const unzipped = createGunzip();
+  input.on('error', (error) => unzipped.destroy(error)).pipe(unzipped);
+  let closing: string | undefined;
+  try {
+    for await (const { lines } of linesOf(unzipped)) {
+      for (const line of lines) {
+        const record = JSON.parse(line) as BackupHeader | BackupLine;
+        if ('sha256' in record) closing = record.sha256;
+        else {
+          sum.update(`${line}\n`);
+          yield record;
+        }
+      }
+    }
+  } catch (error) {
+    throw broken((error as Error).message, error);
+  }
+  if (closing !== sum.digest('hex')) throw broken(closing ? 'it was changed' : 'its end is missing');
+}
+
+async function insert(manager: EntityManager, table: string, rows: JsonObject[]): Promise<void> {
+  const { driver } = manager.dataSource;
+  for (let at = 0; at < rows.length; at += ROWS_PER_INSERT) {
+    const some = rows.slice(at, at + ROWS_PER_INSERT);
+    const columns = Object.keys(some[0] ?? {});
+    let parameter = 0;
+    const tuples = some.map(() => `(${columns.map(() => driver.createParameter('', parameter++)).join()})`);
+    await manager.query(
+      `INSERT INTO ${driver.escape(table)} (${columns.map((column) => driver.escape(column)).join()}) VALUES ${tuples.join()}`,
+      some.flatMap((row) => columns.map((column) => row[column])),
+    );
+  }
+}
+
+/** Creates the schema, and gives the tables that a backup may fill. */
+async function prepare(location: StoreLocation, header: BackupHeader): Promise<string[]> {
+  const store = await openStore(location);
+  try {
+    if ((await migrationsOf(store)).join() !== header.migrations.join()) {
+      const message =
+        'This backup has another schema. Restore it with the version of Muster that made it, then upgrade.';
+      throw new Refusal('conflict', message);
+    }
+    return [...(await keptTables(store)).keys()];
+  } finally {
+    await store.close();
+  }
+}
+
+/** Fills an empty store from a backup, in one transaction. The next server to start on it rebuilds the read models. */
+export async function restore(input: Readable, location: StoreLocation): Promise<BackupSummary> {
+  const records = recordsOf(input);
+  const header = (await records.next()).value;
+  if (!header || !('format' in header) || header.format !== BACKUP_FORMAT) throw broken('it does not begin like one');
+  const tables = await prepare(location, header);
+  const cut = new Cut(header.streams);
+  const data = new DataSource(
+    'url' in location
+      ? { type: 'postgres', driver: pg, url: location.url, installExtensions: false }
+      : { type: 'better-sqlite3', driver: Database, database: location.file },
+  );
+  await data.initialize();
+  try {
+    return await data.transaction(async (manager) => {
+      for (const table of ['streams', ...tables]) {
+        const rows = await manager.query<unknown[]>(`SELECT 1 FROM ${data.driver.escape(table)} LIMIT 1`);
+        if (rows.length === 0) continue;
+        const message = 'This store is not empty. Restore into a data folder or database that no server has used.';
+        throw new Refusal('conflict', message);
+      }
+      const streams = header.streams.map(({ seq, hash, ...stream }) => ({ ...stream, due: ACTIVE, projected: 0 }));
+      await insert(manager, 'streams', streams);
+      for await (const record of records) {
+        if (!('table' in record) || !tables.includes(record.table)) throw broken('it has a part that no backup has');
+        const { table, rows } = record;
+        await insert(
+          manager,
+          table,
+          table === 'commits' ? rows.filter((row) => cut.admits(row as unknown as CommitRow)) : rows,
+        );
+      }
+      return summaryOf(header, cut);
+    });
+  } finally {
+    await data.destroy();
+  }
+}

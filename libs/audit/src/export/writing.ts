@@ -1,0 +1,56 @@
+import { decode, nextHash, type Head } from '#lib/log';
+import { Refusal, type Instant, type Seq } from '#lib/rules';
+import { blobsNamedBy, requireBlob } from '../blobs.js';
+import { iso } from '../log.js';
+import type { StoredLog } from '../stored-log.js';
+import { aroundData, blobLine, closingLine, eventLine } from './format.js';
+import type { Signer } from './signing.js';
+
+const PAGE_CHARACTERS = 512 * 1024;
+
+export interface ExportRange {
+  /** The last event that is already written, with its hash. Seq 0 at the start. */
+  after: Head;
+  /** Where the log stood when the export began, so that the export of a busy team ends. */
+  through: Seq;
+}
+
+/** The next lines of an export. With no `next`, they end in the signed record. */
+export async function exportPage(
+  log: StoredLog,
+  { after, through }: ExportRange,
+  signer: Signer,
+  now: Instant,
+): Promise<{ lines: string[]; next?: Head }> {
+  const lines: string[] = [];
+  const attached = new Set<string>();
+  let characters = 0;
+  let joined = false;
+  for await (const page of log.pages(after.seq)) {
+    let { seq, hash } = page.from;
+    for (const stored of page.lines) {
+      joined ||= seq === after.seq && hash === after.hash;
+      [seq, hash] = [seq + 1, nextHash(hash, stored)];
+      if (seq <= after.seq) continue;
+      if (!joined) throw lostPlace();
+      const event = decode(stored);
+      for (const name of blobsNamedBy(event).filter((name) => !attached.has(name))) {
+        attached.add(name);
+        lines.push(blobLine(log.stream, name, await requireBlob(log, name, seq)));
+      }
+      const [before, behind] = aroundData(event);
+      const line = eventLine(log.stream, event, stored.slice(before.length, -behind.length), hash);
+      lines.push(line);
+      if (seq === through) {
+        const closing = [log.stream, { seq, hash }, iso(now), signer.publicKey] as const;
+        return { lines: [...lines, closingLine(...closing, signer.sign(closingLine(...closing)))] };
+      }
+      if ((characters += line.length) > PAGE_CHARACTERS) return { lines, next: { seq, hash } };
+    }
+  }
+  throw lostPlace();
+}
+
+function lostPlace(): Refusal {
+  return new Refusal('conflict', 'That page does not follow from this log, which may have been erased. Export again.');
+}

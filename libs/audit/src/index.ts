@@ -1,0 +1,18 @@
+export { writeBackup, type BackupSource, type BackupSummary } from './backup/backup.js';
+export { restore } from './backup/restore.js';
+export { planBackup, readTable } from './backup/tables.js';
+export { diff } from './diff.js';
+export { ExportFile } from './export/export-file.js';
+export { Signer } from './export/signing.js';
+export { exportPage } from './export/writing.js';
+export { rulesFor } from './kinds.js';
+export { eventsBetween, type Log } from './log.js';
+export { show } from './moment.js';
+export { rebuildPrompt } from './prompt.js';
+export { rebuild } from './rebuild.js';
+export { replay } from './replay.js';
+export { StoredLog } from './stored-log.js';
+export { timeline, typesNamed } from './timeline.js';
+export { verifyStored } from './verify.js';
+export { replayTeam } from './what-if.js';
+export { why } from './why.js';

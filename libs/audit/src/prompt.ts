@@ -1,0 +1,58 @@
+import { requestDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
+import type { RebuiltPrompt } from '#lib/api';
+import { digest } from '#lib/log';
+import { known, Refusal, type Seq } from '#lib/rules';
+import { fold, teamRules, type TeamEvent, type Turn } from '#lib/team';
+import { requireBlob } from './blobs.js';
+import { eventAt, eventsBetween, stateAt, type Log } from './log.js';
+
+/** The answer itself, or the one that directly led to the event, such as a message. */
+async function answerBehind(log: Log, seq: Seq): Promise<TeamEvent<'model.answered'>> {
+  const asked = await eventAt(log, seq);
+  let event = asked;
+  while (!event.input && event.cause !== null) event = await eventAt(log, event.cause);
+  if (event.type === 'model.answered') return event;
+  throw new Refusal(
+    'invalid',
+    `Event ${seq} (${asked.type}) is no model's answer. List the answers with: muster audit log --type model.answered.`,
+  );
+}
+
+/** What the member's transcript held when the call was made: its ended turns in the thread, then the open one. */
+async function entriesBefore(log: Log, { member, chain, id, entries }: Turn, call: Seq): Promise<Seq[]> {
+  let earlier: Seq[] = [];
+  let summary = 0;
+  for await (const events of eventsBetween(log, member.id, id)) {
+    for (const event of events as TeamEvent[]) {
+      if (event.type !== 'turn.ended' && event.type !== 'transcript.compacted') continue;
+      if (event.data.thread !== chain.thread || fold(event.data.agent) !== member.key) continue;
+      if (event.type === 'turn.ended') earlier.push(...event.data.entries);
+      else [earlier, summary] = [[], event.seq];
+    }
+  }
+  return [...earlier, ...entries].filter((seq) => seq >= summary && seq < call);
+}
+
+export async function rebuildPrompt(log: Log, seq: Seq): Promise<RebuiltPrompt> {
+  const answer = await answerBehind(log, seq);
+  const { agent, model, parts, request, record_bytes, call } = answer.data;
+  const team = await stateAt(log, teamRules, answer.seq - 1);
+  const turn = known(team.turns.get(answer.data.turn), 'turn');
+  const transcript = new Transcript((seqs) => log.at(seqs) as Promise<TeamEvent[]>);
+  await transcript.extend(await entriesBefore(log, turn, call));
+  const recorded = { seq: answer.seq, agent, model, answer: parts, digest: request };
+
+  if (record_bytes !== undefined) {
+    const summary = summaryRequest(transcript.messages, record_bytes);
+    const matches = requestDigest([], digest(JSON.stringify(summary))) === request;
+    return { ...recorded, purpose: 'summary', ...summary, tools: [], matches };
+  }
+  const { front } = turn.member;
+  if (front.length === 0)
+    throw new Refusal('invalid', `${agent} was sent no prompt by Muster for event ${answer.seq}.`);
+  const blobs = await Promise.all(front.map((name) => requireBlob(log, name, answer.seq)));
+  const [protocol, profile, tools] = blobs.map((blob): unknown => JSON.parse(blob)) as [string, string, object[]];
+  const matches = requestDigest(front, transcript.digest) === request;
+  const { messages } = transcript;
+  return { ...recorded, purpose: 'turn', system: systemOf(protocol, profile), tools, messages, matches };
+}

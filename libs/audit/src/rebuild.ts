@@ -1,0 +1,44 @@
+import { decode, freeze, saveSnapshot, SNAPSHOT_GAP, type Store, type StreamRef } from '#lib/log';
+import type { Seq } from '#lib/rules';
+import type { Runtime } from '#lib/runtime';
+import { CACHE_TABLES, rulesFor } from './kinds.js';
+import { apply } from './log.js';
+import { StoredLog } from './stored-log.js';
+
+/** Folds the whole log, and saves snapshots along the way. Fails on a damaged log. */
+export async function takeSnapshots(store: Store, stream: StreamRef): Promise<void> {
+  const rules = rulesFor(stream.kind);
+  const state = rules.initial();
+  const log = await StoredLog.open(store, stream.id);
+  const last = await log.last();
+  let saved = 0;
+  for await (const { lines, head } of log.pages(0)) {
+    for (const line of lines) apply(rules, state, decode(line));
+    if (head.seq - saved < SNAPSHOT_GAP && (head.seq < last || saved === 0)) continue;
+    await saveSnapshot(store, stream.id, rules.snapshotVersion, head, freeze(state));
+    saved = head.seq;
+  }
+}
+
+/** Only for a stream that is offline. */
+export async function dropCaches(store: Store, stream: string, tables = CACHE_TABLES): Promise<void> {
+  for (const table of tables) await store.sql`DELETE FROM ${() => table} WHERE stream = ${stream}`;
+  await store.sql`UPDATE streams SET projected = 0 WHERE id = ${stream}`;
+}
+
+/**
+ * Builds a stream's snapshots and read models anew, and gives the number of its events. The stream must be this
+ * node's. The log is read through first, so a damaged one keeps the read models that it has.
+ */
+export async function rebuild(runtime: Runtime, stream: StreamRef): Promise<Seq> {
+  const { store } = runtime.facilities;
+  await store.sql`DELETE FROM snapshots WHERE stream = ${stream.id}`;
+  await takeSnapshots(store, stream);
+  // Unloading aborts what is in flight, and a tool that is cut off has an unknown outcome.
+  await runtime.loaded(stream)?.worker.drain();
+  const readModels = CACHE_TABLES.filter((table) => table !== 'snapshots');
+  await runtime.offline(stream, () => dropCaches(store, stream.id, readModels));
+  const host = await runtime.host(stream);
+  await host.projected();
+  return host.visible;
+}

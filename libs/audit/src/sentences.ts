@@ -1,0 +1,191 @@
+import type { TimelineEntry } from '#lib/api';
+import type { Instant, LogEvent } from '#lib/rules';
+import type { Outcome, TeamEvents } from '#lib/team';
+
+/** Without `who`, it is about the member whose turn the event belongs to, or else about the event's actor. */
+export interface Sentence extends Pick<TimelineEntry, 'what' | 'tone'> {
+  who?: string;
+}
+
+const LONGEST_QUOTE = 2000;
+const MUSTER = 'muster';
+
+const toned =
+  (tone: Sentence['tone']) =>
+  (what: string, who?: string): Sentence => ({ what, who, tone });
+const [speech, action, trouble, aside] = [toned('speech'), toned('action'), toned('trouble'), toned('bookkeeping')];
+
+function cut(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+const quote = (text: string, length = 200): string => `“${cut(text, length)}”`;
+const value = (json: unknown): string => cut(JSON.stringify(json), 200);
+const because = (reason: string | undefined): string => (reason ? `: ${cut(reason, 500)}` : '');
+const inThread = (thread: string | undefined): string => (thread && thread !== 'main' ? ` in ${thread}` : '');
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+export function lasting(from: Instant, until: Instant): string {
+  const seconds = Math.max(0, Math.ceil((until - from) / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+const NOT_WOKEN: Record<Exclude<Outcome, 'woken' | 'reply' | 'deferred'>, string> = {
+  unknown: 'no such member',
+  self: 'that is itself',
+  no_edge: 'no edge',
+  over_limit: 'too many mentions in one turn',
+  too_deep: 'too deep',
+  queue_full: 'its queue is full',
+};
+
+const HOLDS = { parked: 'is parked', retry: 'waits to try the model again', budget: 'waits for budget' };
+
+const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEvent) => Sentence } = {
+  'team.applied': () => aside('applied a team file'),
+  'team.created': ({ name }) => action(`created the team ${name}`),
+  'team.configured': ({ model, entry }) =>
+    action(`configured the team (model ${model ?? 'default'}${entry ? `, entry ${entry}` : ''})`),
+  'team_delete.requested': () => aside('asked to delete the team'),
+  'team.deleted': ({ name }) => trouble(`deleted the team ${name}`),
+  'member.added': ({ name }) => action(`added ${name}`),
+  'member.changed': ({ name }) => action(`changed ${name}`),
+  'member.removed': ({ name }) => action(`removed ${name}`),
+  'edges.changed': ({ edges }) =>
+    action(
+      edges
+        ? `set the edges: ${cut(edges.map(({ from, to }) => `${from} → ${to}`).join(', '), 500) || 'none'}`
+        : 'let everyone wake everyone',
+    ),
+  'work.paused': ({ agent }) => action(`paused ${agent ?? 'the team'}`),
+  'work.resumed': ({ agent }) => action(`resumed ${agent ?? 'the team'}`),
+  'work.stopped': ({ agent }) => trouble(`stopped ${agent ?? 'the team'}`),
+
+  'message.received': ({ thread }) => aside(`sent a message${inThread(thread)}`),
+  'message.posted': ({ author, text, thread, turn, notice, scripted }) =>
+    notice
+      ? trouble(`gave notice${because(text)}`, MUSTER)
+      : speech(
+          `said${inThread(thread)}${scripted ? ' (scripted)' : ''} ${quote(text, LONGEST_QUOTE)}`,
+          turn === undefined ? undefined : author,
+        ),
+  'mention.recorded'({ from, to, outcome, until }, { time }) {
+    const who = from === 'user' ? undefined : from;
+    if (outcome === 'woken') return action(`woke ${to}`, who);
+    if (outcome === 'reply') return action(`woke ${to} with a reply`, who);
+    if (outcome === 'deferred') return trouble(`will wake ${to} in ${lasting(time, until ?? time)}: cooldown`, who);
+    return trouble(`did not wake ${to}: ${NOT_WOKEN[outcome]}`, who);
+  },
+  'cooldown.ended': ({ from, to }) => action(`woke ${to} as the cooldown ended`, from),
+  'wake.queued': ({ agent, reason, from }) =>
+    action(
+      reason === 'answer'
+        ? `was woken by the answer of ${from}`
+        : `was woken${from ? ` about ${from}` : ''}: ${reason.replaceAll('_', ' ')}`,
+      agent,
+    ),
+  'wakes.cancelled': ({ agent, wakes, reason }) =>
+    trouble(`lost ${count(wakes.length, 'wake')}${because(reason)}`, agent),
+
+  'chain.started': ({ thread }, { seq }) => aside(`began chain ${seq}${inThread(thread)}`),
+  'chain_stop.requested': ({ chain }) => trouble(`stopped chain ${chain}`),
+  'output.accepted': (output) => action(`gave the result ${value(output.value)}`),
+  'chain.ended'({ status, reason, usage }, { chain }) {
+    const tokens = usage.input_tokens + usage.cached_tokens + usage.output_tokens;
+    const cost = usage.cost > 0 ? `, $${(usage.cost / 1e6).toFixed(4)}` : '';
+    const what = `ended chain ${chain} as ${status} (${count(usage.turns, 'turn')}, ${count(tokens, 'token')}${cost})`;
+    return (status === 'settled' ? action : trouble)(what + because(reason), MUSTER);
+  },
+
+  'ask.opened': ({ from, to, ack_required }) =>
+    aside(`awaits an answer${ack_required ? ' and an ACK' : ''} from ${to}`, from),
+  'ask.closed': ({ ask, outcome }) => aside(`closed ask ${ask} as ${outcome}`, MUSTER),
+  'ack.sent': ({ message, restatement }) => speech(`acknowledged message ${message}: ${quote(restatement)}`),
+  'ack.verified': ({ message, correction }) =>
+    correction === undefined
+      ? action(`confirmed the ACK of message ${message}`)
+      : trouble(`corrected the ACK of message ${message}: ${quote(correction)}`),
+  'ack.reminded': ({ message, owed }) => action(`asked again for the ${owed} of message ${message}`, MUSTER),
+  'ack.missed': ({ message, owed }) => trouble(`never got the ${owed} of message ${message}`, MUSTER),
+
+  'turn.started': ({ agent, thread, depth }) => aside(`began a turn${inThread(thread)} at depth ${depth}`, agent),
+  'turn.held': ({ reason, until }, { time }) =>
+    trouble(HOLDS[reason] + (reason === 'retry' && until ? ` in ${lasting(time, until)}` : '')),
+  'turn.resumed': () => aside('went on with its turn'),
+  'turn.corrected': ({ text }) => trouble(`had its closing text sent back${because(text)}`),
+  'turn.ended'({ agent, outcome, reason }) {
+    if (outcome === 'answered') return aside('ended its turn', agent);
+    if (outcome === 'silent') return action('ended its turn in silence', agent);
+    return trouble(`ended its turn as ${outcome}${because(reason)}`, agent);
+  },
+
+  'call.started': ({ kind, model, tool, attempt }) =>
+    (kind === 'tool' ? action : aside)(
+      (kind === 'remote' ? 'was offered its turn' : `called ${tool ?? model ?? 'the default model'}`) +
+        (kind === 'compaction' ? ' for a summary' : '') +
+        (attempt > 1 ? `, attempt ${attempt}` : ''),
+    ),
+  'model.answered'({ agent, model, parts, usage }) {
+    const tools = parts.flatMap((part) => (part.type === 'tool' ? part.name : []));
+    const tokens = count(usage.input + usage.cached + usage.output, 'token');
+    return aside(`got an answer from ${model} (${tokens})${because(tools.join(', '))}`, agent);
+  },
+  'call.failed': ({ kind, message }) =>
+    kind === 'under_reserved' ? aside('needed a larger reservation') : trouble(`had a call fail${because(message)}`),
+  'call.abandoned': ({ call, reason }) => trouble(`gave up call ${call}: ${reason}`),
+  'calls.lost': () => trouble('restarted while calls were open'),
+  'calls.returned': ({ turns }) => aside(`handed back ${count(turns.length, 'call')} that it never made`),
+  'usage.assumed': ({ agent, tokens }) => aside(`was charged ${count(tokens, 'token')} that it may have spent`, agent),
+  'fallback.chosen': ({ model }) => trouble(`fell back on ${model}`),
+  'tool.returned': ({ status, result }) =>
+    status === 'ok' ? action(`got back ${quote(result)}`) : aside(`got no result (${status})`),
+  'tool.finished': ({ tool, status, result }) =>
+    status === 'ok' ? aside(`finished ${tool}`) : trouble(`did not finish ${tool} (${status})${because(result)}`),
+  'prompt.changed': ({ agent }) => aside('has a new front to its prompt', agent),
+  'transcript.compacted': ({ agent, thread }) => action(`had its transcript${inThread(thread)} summarised`, agent),
+  'memory.written': ({ agent, name, text }) => action(text ? `noted ${name}: ${quote(text)}` : `forgot ${name}`, agent),
+
+  'state_write.requested': ({ key }) => aside(`asked to write ${key}`),
+  'state_delete.requested': ({ key }) => aside(`asked to delete ${key}`),
+  'state.written': (data) =>
+    action(`wrote ${data.key}${inThread(data.thread)} v${data.version} = ${value(data.value)}`),
+  'state.deleted': ({ key, thread }) => action(`deleted ${key}${inThread(thread)}`),
+  'state.shown': ({ agent, key, version }) => aside(`saw ${key} v${version}`, agent),
+
+  'task_create.requested': () => aside('asked for a new task'),
+  'task_update.requested': ({ id }) => aside(`asked to change task ${id}`),
+  'task.created': ({ task, subject, owner }) =>
+    action(`created task ${task} ${quote(subject)}${owner ? ` for ${owner}` : ''}`),
+  'task.claimed': ({ task, agent }) => action(`claimed task ${task}`, agent),
+  'task.updated': ({ task, subject, status, owner }) =>
+    action(`left task ${task} ${quote(subject)} ${status.replace('_', ' ')}${owner ? `, with ${owner}` : ''}`),
+
+  'approval.requested': (gate) => trouble(`needs approval for ${gate.tool} ${value(gate.arguments)}`, gate.agent),
+  'approval.answered': ({ approval }) => aside(`answered approval ${approval}`),
+  'approval.decided': ({ approval, decision, by, reason, arguments: edited }) =>
+    decision === 'allow'
+      ? action(`allowed approval ${approval}${edited ? ` as ${value(edited)}` : ''}${because(reason)}`, nameOf(by))
+      : trouble(`denied approval ${approval}${because(reason)}`, nameOf(by)),
+  'attention.requested': ({ text }) => trouble(`called for a person${because(text)}`, MUSTER),
+  'attention.cleared': () => aside('no longer needs a person', MUSTER),
+  'attention.dismissed': () => action('dismissed the calls for a person'),
+  'deadline.passed': (_, { cause }) => aside(`reached the deadline that event ${cause} set`),
+};
+
+/** An agent goes by its name. A person keeps the `user:`, so that one cannot pass for the other. */
+export function nameOf(actor: string): string {
+  return actor.replace(/^agent:/, '');
+}
+
+/** A type that has no sentence of its own still reads as one: `routine fired: name "daily"`. */
+export function sentenceFor(event: LogEvent): Sentence {
+  const write = Object.hasOwn(SENTENCES, event.type) && SENTENCES[event.type as keyof TeamEvents];
+  if (write) return write(event.data as never, event);
+  const fields = Object.entries(event.data ?? {}).filter(([, field]) => field !== undefined);
+  const facts = fields.map(([key, field]) => `${key} ${value(field)}`).join(', ');
+  return action(`recorded ${event.type.replace(/[._]/g, ' ')}${because(facts)}`);
+}
