@@ -6,7 +6,7 @@ import { MusterClient, type ServerAddress } from '#lib/client';
 import { dataFolder, FILES, type ServerNote } from '../../server/src/data-folder.js';
 import type { Server } from '../../server/src/server.js';
 import { Failure, UsageError } from './failure.js';
-import { show } from './output.js';
+import { show, warn } from './output.js';
 
 /** Longer than a holder of the folder takes to finish its calls and close. */
 const PATIENCE = 40_000;
@@ -73,6 +73,11 @@ export function connected<Given extends unknown[]>(
       action({ ...connection, command: this, show: (value, forPeople) => show(this, value, forPeople) }, ...given),
     );
   };
+}
+
+/** For a command that sets work going and does not wait for it. */
+export function warnIfUnserved(connection: Connection): void {
+  if (!connection.url()) warn('No server is running, so the team cannot work on by itself. Start one: muster serve');
 }
 
 function remote(url: string): ServerAddress {

@@ -1,8 +1,20 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { VERSION } from '../../server/src/version.js';
+import { examples } from './arguments.js';
 import { addAuditCommands } from './audit/commands.js';
+import { addAccountCommands, addTokenCommands } from './commands/access.js';
+import { addAgentCommands } from './commands/agent.js';
+import { addApprovalCommands } from './commands/approval.js';
+import { addChatCommands } from './commands/chat.js';
+import { addEventsCommand } from './commands/events.js';
+import { addInitCommand } from './commands/init.js';
+import { addRunCommand } from './commands/run.js';
 import { addServeCommand } from './commands/serve.js';
+import { addStateCommands } from './commands/state.js';
+import { addTaskCommands } from './commands/task.js';
+import { addTeamCommands } from './commands/team.js';
+import { addUsageCommand } from './commands/usage.js';
 import { report } from './failure.js';
 
 // Every command is declared on each start, so what takes long to load (the server, the validators) is imported by the
@@ -14,10 +26,34 @@ const program = new Command('muster')
   .option('--data <folder>', "the embedded store's folder (default: MUSTER_DATA, or your user data folder)")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help for usage and examples.')
+  .addHelpText(
+    'after',
+    examples('muster init', 'muster run team.yaml "Write a short piece on EV batteries"', 'muster team --help'),
+  )
   .exitOverride();
 
+program.commandsGroup('Start here:');
+addInitCommand(program);
+addRunCommand(program);
 addServeCommand(program);
+
+program.commandsGroup('Work with teams:');
+addTeamCommands(program);
+addAgentCommands(program);
+addChatCommands(program);
+addApprovalCommands(program);
+addStateCommands(program);
+addTaskCommands(program);
+
+program.commandsGroup('Look back:');
+addEventsCommand(program);
+addUsageCommand(program);
 addAuditCommands(program);
+
+program.commandsGroup('Set up:');
+addTokenCommands(program);
+addAccountCommands(program);
+program.helpCommand(true);
 
 // A reader such as `head` has seen enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));

@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import type { JsonObject } from '#lib/json';
+import { examples, jsonObject, textFrom, wholeNumber } from '../arguments.js';
+import { connected, warnIfUnserved } from '../connection.js';
+import { messageText, resultText, summaryLine } from '../conversation/narrator.js';
+import { converse, watch } from '../conversation/watch.js';
+import { localTime } from '../lists.js';
+import { paint, quoted } from '../output.js';
+
+export interface MessageOptions {
+  thread?: string;
+  to?: string;
+  metadata?: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+export function withMessageOptions(command: Command, defaultThread: string): Command {
+  return command
+    .option('--thread <name>', `the conversation to post in (default: ${defaultThread})`)
+    .option('--to <member>', 'wake this member, and ignore mentions in the text')
+    .option('--metadata <json>', 'an object that every outside tool of the chain is given', jsonObject)
+    .option('--output-schema <json>', 'a JSON Schema that the result must match', jsonObject);
+}
+
+export function addChatCommands(program: Command): void {
+  const chat = program
+    .command('chat')
+    .description('talk to a team, and follow the chains of work that come of it')
+    .addHelpText(
+      'after',
+      examples(
+        'muster chat post newsroom "@researcher what is LFP?"',
+        'muster chat post newsroom "Write the weekly digest" --no-watch',
+        'muster chat watch newsroom 12',
+        'muster chat read newsroom --thread run-5f3a9c1e',
+      ),
+    );
+
+  withMessageOptions(chat.command('post <team> <message>'), 'main')
+    .description('post a message (- reads standard input) and watch its chain')
+    .option('--no-watch', 'return as soon as the message is stored')
+    .action(
+      connected(async (session, team: string, given: string, options: MessageOptions & { watch: boolean }) => {
+        const { watch: watching, outputSchema: output_schema, ...rest } = options;
+        const message = { team, text: await textFrom(given), output_schema, ...rest };
+        if (watching) return converse(session, message);
+        const posted = await session.client.call('message.post', message);
+        session.show(posted, () => `Posted. Follow it with: muster chat watch ${quoted(team)} ${posted.chain}`);
+        warnIfUnserved(session);
+      }),
+    );
+
+  chat
+    .command('read <team>')
+    .description('show the latest messages of a thread')
+    .option('--thread <name>', 'the conversation to read', 'main')
+    .option('--limit <count>', 'how many messages, up to 1000', wholeNumber, 50)
+    .option('--before <cursor>', 'go on from where the last page ended')
+    .action(
+      connected(async ({ client, show }, team: string, options: { thread: string; limit: number; before?: string }) => {
+        const { thread, limit, before: after } = options;
+        const page = await client.call('message.list', { team, thread, limit, after, latest: true });
+        show(page, () => {
+          const texts = page.items.map((item) => messageText(item, `${localTime(item.time)} · chain ${item.chain}`));
+          const earlier = page.next ? [paint('dim', `For earlier messages, add --before ${quoted(page.next)}`)] : [];
+          return [...earlier, ...texts].join('\n\n') || `No messages in the thread ${quoted(thread)}.`;
+        });
+      }),
+    );
+
+  const ofChain = (name: string, description: string): Command =>
+    chat.command(name).description(description).argument('<team>').argument('<chain>', "the chain's number", wholeNumber);
+
+  ofChain('watch', 'show a chain from its start until it ends; Ctrl-C leaves it running').action(
+    connected((session, team: string, chain: number) => watch(session, { team, chain })),
+  );
+
+  ofChain('status', "show a chain's status, result and usage")
+    .option('--wait <seconds>', 'first wait up to this long for it to end', wholeNumber)
+    .action(
+      connected(async ({ client, show }, team: string, chain: number, { wait }: { wait?: number }) => {
+        const view = await client.call('chain.get', { team, chain, wait });
+        show(view, () => (view.result === null ? '' : `${resultText(view)}\n\n`) + summaryLine(view));
+      }),
+    );
+
+  ofChain('stop', 'cancel all that a chain has open').action(
+    connected(async ({ client, show }, team: string, chain: number) =>
+      show(await client.call('chain.stop', { team, chain }), () => `Stopped chain ${chain}.`),
+    ),
+  );
+}

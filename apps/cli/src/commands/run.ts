@@ -1,0 +1,47 @@
+import { randomBytes } from 'node:crypto';
+import type { Command } from 'commander';
+import { examples, textFrom } from '../arguments.js';
+import { connected } from '../connection.js';
+import { converse } from '../conversation/watch.js';
+import { UsageError } from '../failure.js';
+import { oneLine, paint, print, wantsJson, warn } from '../output.js';
+import { withMessageOptions, type MessageOptions } from './chat.js';
+
+export function addRunCommand(program: Command): void {
+  withMessageOptions(program.command('run'), 'a new one')
+    .summary('apply a team file, post a message and watch the team work')
+    .description(
+      'Applies a team file, posts a message and shows the conversation until it ends. Ctrl-C stops it.\n' +
+        'Exits with 0 if the chain settled; 1 if it failed, was bounded or stopped, or waits for a person; ' +
+        '2 for bad usage or a bad file.',
+    )
+    .argument('<file>', 'a team file in YAML or JSON')
+    .argument('<message>', 'what to ask of the team; - reads it from standard input')
+    .addHelpText(
+      'after',
+      examples(
+        'muster run team.yaml "Write a short piece on EV batteries"',
+        'muster run team.yaml "Shorter, please" --thread run-5f3a9c1e',
+        'git diff | muster run team.yaml - --to writer --json',
+      ),
+    )
+    .action(run);
+}
+
+async function run(this: Command, path: string, message: string, options: MessageOptions): Promise<void> {
+  const { readTeamFile } = await import('#lib/team-file');
+  const file = await readTeamFile(path);
+  const text = await textFrom(message);
+  if (!text.trim()) throw new UsageError('The message is empty. Say what the team should do.');
+  // Transcripts and cooldowns belong to a thread, so in a new one no earlier run is felt.
+  const { thread = `run-${randomBytes(4).toString('hex')}`, to, metadata, outputSchema } = options;
+
+  await connected(async (session) => {
+    const { name: team, changes, warnings } = await session.client.call('team.apply', file);
+    warnings.forEach(warn);
+    const changed = changes.includes('created the team') ? [] : changes;
+    const where = session.url() ? [`on ${session.url()}`] : [];
+    if (!wantsJson(this)) print(paint('dim', oneLine([team, `thread ${thread}`, ...where, ...changed].join(' · '))));
+    await converse(session, { team, text, thread, to, metadata, output_schema: outputSchema });
+  }).call(this);
+}

@@ -1,0 +1,95 @@
+import { clearScreenDown, moveCursor } from 'node:readline';
+import { clip, oneLine, paint, print, safe, widthOf } from '../output.js';
+
+const FRAME = 60;
+const DRAFT_LINES = 6;
+const DRAFT_CHARACTERS = 1500;
+
+function columns(): number {
+  return process.stdout.columns || 80;
+}
+
+/** Safe lines, which on a terminal are broken between words to leave `margin` columns free. */
+export function wrapped(text: string, margin: number): string[] {
+  const lines = safe(text).trimEnd().split('\n');
+  if (!process.stdout.isTTY) return lines;
+  const width = Math.max(10, columns() - margin);
+  return lines.flatMap((line) => {
+    const broken = [''];
+    let used = 0;
+    for (const { segment: word } of new Intl.Segmenter(undefined, { granularity: 'word' }).segment(
+      line.replaceAll('\t', '    '),
+    )) {
+      const size = widthOf(word);
+      // The margin has room for punctuation, which should not begin a line.
+      const stays = used === 0 || used + size <= width || /^\s+$/.test(word) || (used <= width && /^\p{Po}$/u.test(word));
+      if (stays) broken[broken.length - 1] += word;
+      else broken.push(word);
+      used = stays ? used + size : size;
+    }
+    return broken.map((part) => part.trimEnd());
+  });
+}
+
+/**
+ * Lines that stay, and below them, on a terminal, what each agent is writing just now. A draft is wiped when its call
+ * ends, because several run at once and some are never posted.
+ */
+export class Screen {
+  private readonly drafts = new Map<number, { agent: string; text: string }>();
+  private readonly live = process.stdout.isTTY && process.env.TERM !== 'dumb';
+  private drawn = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  print(text = ''): void {
+    this.wipe();
+    print(text);
+    this.redraw();
+  }
+
+  begin(call: number, agent: string): void {
+    this.drafts.set(call, { agent, text: '' });
+    this.redraw();
+  }
+
+  add(call: number, text: string): void {
+    const draft = this.drafts.get(call);
+    if (draft) draft.text = (draft.text + text).slice(-DRAFT_CHARACTERS);
+    this.redraw();
+  }
+
+  end(call: number): void {
+    this.drafts.delete(call);
+    this.redraw();
+  }
+
+  /** Takes the drafts off the screen until the next change. */
+  wipe(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.drawn === 0) return;
+    process.stdout.write('\r');
+    moveCursor(process.stdout, 0, -this.drawn);
+    clearScreenDown(process.stdout);
+    this.drawn = 0;
+  }
+
+  private redraw(): void {
+    if (this.live) this.timer ??= setTimeout(() => this.draw(), FRAME);
+  }
+
+  private draw(): void {
+    const lines = [...this.drafts.values()]
+      .flatMap(({ agent, text }) => [
+        '',
+        `${oneLine(agent)} is ${text ? 'writing' : 'working'}…`,
+        ...(text ? wrapped(text, 4).slice(-DRAFT_LINES) : []).map((line) => `  ${line}`),
+      ])
+      // What has scrolled off the screen, or wrapped by itself, could not be wiped.
+      .slice(-Math.max(1, (process.stdout.rows || 24) - 2))
+      .map((line) => paint('dim', clip(line, columns() - 1)));
+    this.wipe();
+    if (lines.length > 0) print(lines.join('\n'));
+    this.drawn = lines.length;
+  }
+}
