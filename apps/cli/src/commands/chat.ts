@@ -69,7 +69,11 @@ export function addChatCommands(program: Command): void {
     );
 
   const ofChain = (name: string, description: string): Command =>
-    chat.command(name).description(description).argument('<team>').argument('<chain>', "the chain's number", wholeNumber);
+    chat
+      .command(name)
+      .description(description)
+      .argument('<team>')
+      .argument('<chain>', "the chain's number", wholeNumber);
 
   ofChain('watch', 'show a chain from its start until it ends; Ctrl-C leaves it running').action(
     connected((session, team: string, chain: number) => watch(session, { team, chain })),

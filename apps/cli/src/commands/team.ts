@@ -104,7 +104,14 @@ function appliedText({ name, changes }: Applied): string {
 export function membersTable(members: MemberView[]): string {
   return table(
     ['member', 'status', 'turns', 'queued', 'model', 'description'],
-    members.map((m) => [m.name, m.status, m.turns, m.queued, m.remote ? 'remote' : (m.model ?? 'default'), m.description]),
+    members.map((m) => [
+      m.name,
+      m.status,
+      m.turns,
+      m.queued,
+      m.remote ? 'remote' : (m.model ?? 'default'),
+      m.description,
+    ]),
     'No members.',
   );
 }

@@ -13,7 +13,10 @@ export function addUsageCommand(program: Command): void {
     .option('--team <team>', "only this team's")
     .option('--from <day>', 'the first day (UTC) to count, such as 2027-01-31')
     .option('--to <day>', 'the last day to count')
-    .addHelpText('after', examples('muster usage --by model', 'muster usage --team newsroom --by day --from 2027-01-01'))
+    .addHelpText(
+      'after',
+      examples('muster usage --by model', 'muster usage --team newsroom --by day --from 2027-01-01'),
+    )
     .action(
       connected((session, request: ListUsage) =>
         showList(session, session.client.all('usage.list', request), 'No model calls.', {

@@ -46,7 +46,8 @@ export function summaryLine({ status, reason, usage }: ChainView): string {
   const { turns, input_tokens, cached_tokens, output_tokens, cost, unpriced_calls, scripted_calls } = usage;
   const figures = [
     count(turns, 'turn'),
-    count(input_tokens + cached_tokens + output_tokens, 'token') + (cached_tokens ? ` (${count(cached_tokens)} cached)` : ''),
+    count(input_tokens + cached_tokens + output_tokens, 'token') +
+      (cached_tokens ? ` (${count(cached_tokens)} cached)` : ''),
     dollars(cost) + (unpriced_calls ? ` and ${count(unpriced_calls, 'call')} of unknown price` : ''),
     ...(scripted_calls ? ['scripted'] : []),
   ];

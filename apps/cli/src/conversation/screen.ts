@@ -22,7 +22,8 @@ export function wrapped(text: string, margin: number): string[] {
     )) {
       const size = widthOf(word);
       // The margin has room for punctuation, which should not begin a line.
-      const stays = used === 0 || used + size <= width || /^\s+$/.test(word) || (used <= width && /^\p{Po}$/u.test(word));
+      const stays =
+        used === 0 || used + size <= width || /^\s+$/.test(word) || (used <= width && /^\p{Po}$/u.test(word));
       if (stays) broken[broken.length - 1] += word;
       else broken.push(word);
       used = stays ? used + size : size;

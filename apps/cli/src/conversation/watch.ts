@@ -76,7 +76,7 @@ async function follow(
   const asked = new Set<number>();
   const cursor = { after: chain - 1, tokens_after: narrator && process.stdout.isTTY ? 0 : undefined };
   let status: ChainView['status'] = 'running';
-  for (let stopped = false; !seen.ended; ) {
+  for (let stopped = false; !seen.ended;) {
     if (signal.aborted && !stopped) {
       if (!isMine) break;
       stopped = true;
