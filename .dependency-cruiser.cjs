@@ -25,7 +25,7 @@ module.exports = {
       name: 'runtime-knows-no-kind-of-stream',
       severity: 'error',
       from: { path: '^libs/(log|runtime|cluster)/' },
-      to: { path: '^libs/', pathNot: '^libs/(log|runtime|cluster|rules|json)/' },
+      to: { path: '^libs/', pathNot: '^libs/(log|runtime|cluster|nats|rules|json)/' },
     },
     {
       name: 'client-runs-in-a-browser',

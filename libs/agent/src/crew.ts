@@ -26,7 +26,8 @@ export class Crew implements Worker<TeamEvent> {
   /** The latest call of each turn that has an actor. */
   private readonly running = new Map<Seq, { agent: Agent; job: Job }>();
   private readonly inFlight = new Set<Job>();
-  private drained: (() => void) | undefined;
+  /** While it is paused: the calls that it has not begun, and who waits for the others to end. */
+  private paused: { held: TeamEvent<'call.started'>[]; waiting: (() => void)[] } | undefined;
 
   constructor(
     private readonly host: TeamHost,
@@ -48,43 +49,55 @@ export class Crew implements Worker<TeamEvent> {
           break;
         case 'turn.ended':
           this.agents.get(fold(event.data.agent))?.desk.turnEnded(event);
-          this.leave(event.data.turn);
+          this.dismiss(event.data.turn);
           break;
         case 'call.abandoned':
         case 'turn.held':
         case 'approval.requested':
-          this.leave(event.data.turn);
+          this.dismiss(event.data.turn);
           break;
         default:
       }
     }
   }
 
-  async drain(): Promise<void> {
-    const done = new Promise<void>((resolve) => (this.drained = resolve));
-    if (this.busy) await done;
-    this.handBack();
+  pause(): Promise<void> {
+    const { waiting } = (this.paused ??= { held: [], waiting: [] });
+    return this.busy ? new Promise((resolve) => waiting.push(resolve)) : Promise.resolve();
+  }
+
+  resume(): void {
+    const held = this.paused?.held ?? [];
+    this.paused = undefined;
+    for (const event of held) this.start(event);
+  }
+
+  /** Tells the log which started calls this host never made, so that the next one need not assume the worst. */
+  leave(): void {
+    const made = new Set([...this.running.values()].map(({ job }) => job.call));
+    const turns = [...this.host.state.turns.values()].filter(({ call }) => call && !call.unmade && !made.has(call));
+    if (turns.length > 0)
+      this.host.report({ type: 'calls.returned', actor: RUNTIME, data: { turns: turns.map(({ id }) => id) } });
   }
 
   abort(): void {
     for (const job of this.inFlight) job.cancel();
     for (const { actor } of this.agents.values()) actor.stop();
-    this.inFlight.clear();
-    this.drained?.();
+    for (const job of this.inFlight) this.finish(job);
   }
 
-  private start({ seq, data }: TeamEvent<'call.started'>): void {
+  private start(event: TeamEvent<'call.started'>): void {
     // The team's state is ahead of this event, and may already have given up on the call.
-    const turn = this.host.state.turns.get(data.turn);
-    if (turn?.call?.id !== seq || turn.call.kind === 'remote') return;
-    if (this.drained) return this.handBack();
+    const turn = this.host.state.turns.get(event.data.turn);
+    if (turn?.call?.id !== event.seq || turn.call.kind === 'remote') return;
+    if (this.paused) return void this.paused.held.push(event);
     const agent = this.agentOf(turn.member);
     const job = new Job(this.place, agent.desk, turn, turn.call);
     this.running.set(turn.id, { agent, job });
     agent.actor.send({ type: 'call.started', job });
   }
 
-  private leave(turn: Seq): void {
+  private dismiss(turn: Seq): void {
     const running = this.running.get(turn);
     if (!running) return;
     this.running.delete(turn);
@@ -111,14 +124,7 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   private finish(job: Job): void {
-    if (this.inFlight.delete(job) && !this.busy) this.drained?.();
-  }
-
-  /** Tells the log which started calls this host will never make, so that the next one need not assume the worst. */
-  private handBack(): void {
-    const made = new Set([...this.running.values()].map(({ job }) => job.call));
-    const open = [...this.host.state.turns.values()].filter(({ call }) => call && !call.unmade && !made.has(call));
-    if (open.length > 0)
-      this.host.report({ type: 'calls.returned', actor: RUNTIME, data: { turns: open.map(({ id }) => id) } });
+    this.inFlight.delete(job);
+    if (!this.busy) for (const resolve of this.paused?.waiting.splice(0) ?? []) resolve();
   }
 }

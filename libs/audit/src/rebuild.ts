@@ -35,7 +35,7 @@ export async function rebuild(runtime: Runtime, stream: StreamRef): Promise<Seq>
   await store.sql`DELETE FROM snapshots WHERE stream = ${stream.id}`;
   await takeSnapshots(store, stream);
   // Unloading aborts what is in flight, and a tool that is cut off has an unknown outcome.
-  await runtime.loaded(stream)?.worker.drain();
+  await runtime.loaded(stream)?.worker.pause();
   const readModels = CACHE_TABLES.filter((table) => table !== 'snapshots');
   await runtime.offline(stream, () => dropCaches(store, stream.id, readModels));
   const host = await runtime.host(stream);

@@ -33,8 +33,11 @@ import { Waiters } from './waiters.js';
 export interface Worker<Event> {
   committed(events: Event[]): void;
   readonly busy: boolean;
-  /** Starts nothing new, and resolves when what is under way has been handed back. */
-  drain(): Promise<void>;
+  /** Starts nothing new, and resolves when the results of what is under way have been handed back. */
+  pause(): Promise<void>;
+  resume(): void;
+  /** The host is about to be unloaded: this is the last moment to tell the log anything. */
+  leave(): void;
   abort(): void;
 }
 
@@ -53,8 +56,8 @@ export interface Facilities {
   logger: Logger;
   /** Hears of every event once it is durable. */
   publish(stream: StreamRef, events: LogEvent[]): void;
-  /** The host can no longer be trusted to match the log. `fenced` resolves when the stream may be loaded again. */
-  dropped(stream: StreamRef, fenced: Promise<void>): void;
+  /** The host can no longer be trusted to match the log. `settled` resolves when its last append has ended. */
+  dropped(stream: StreamRef, settled: Promise<void>): void;
 }
 
 const MOST_PENDING_EVENTS = 20_000;
@@ -222,7 +225,7 @@ export class Host<State extends StreamState, Inputs, Events> {
     } catch (error) {
       if (error instanceof Refusal) throw error;
       this.facilities.logger.error({ err: error, stream: this.stream.id, input: input.type }, 'A rule failed.');
-      this.failed({ unknown: undefined });
+      this.drop();
       throw new Refusal('internal', 'A rule failed on this request, which was dropped. The server log has the cause.');
     }
     this.journal.add(events, blobs);
@@ -293,14 +296,19 @@ export class Host<State extends StreamState, Inputs, Events> {
   }
 
   private failed(outcome: Exclude<AppendOutcome, 'durable'>): void {
-    if (this.dead) return;
     const { logger, ownership } = this.facilities;
-    if (outcome !== 'refused' && outcome.unknown)
-      logger.error({ err: outcome.unknown, stream: this.stream.id }, 'A commit failed.');
+    this.drop();
+    if (outcome === 'refused') return;
+    logger.error({ err: outcome.unknown, stream: this.stream.id }, 'A commit failed.');
+    ownership.fence(this.stream.shard);
+  }
+
+  private drop(): void {
+    if (this.dead) return;
     this.close(
       new Refusal('unavailable', 'The change may not have been stored. Try again with the same idempotency key.'),
     );
-    this.facilities.dropped(this.stream, ownership.fence(this.stream.shard));
+    this.facilities.dropped(this.stream, this.journal.settled());
   }
 
   /** An input with the events that follow it, up to the next input. */

@@ -32,6 +32,7 @@ export class Journal<Event extends LogEvent> implements Appender {
   private pending: Event[] = [];
   private blobs: Blob[] = [];
   private writing: { events: Event[]; append: Append } | undefined;
+  private onSettled: (() => void) | undefined;
   private recent: Event[] = [];
   /** The name that this journal has listed the stream under as active. */
   private listedAs: string | null | undefined;
@@ -64,6 +65,11 @@ export class Journal<Event extends LogEvent> implements Appender {
     this.commits.withdraw(this);
   }
 
+  /** Resolves when no append of this journal is under way. */
+  settled(): Promise<void> {
+    return this.writing ? new Promise((resolve) => (this.onSettled = resolve)) : Promise.resolve();
+  }
+
   take(): Append {
     const events = this.pending;
     const commit = sealLines(this.head, events.map(encode));
@@ -79,6 +85,7 @@ export class Journal<Event extends LogEvent> implements Appender {
   settle(outcome: AppendOutcome): void {
     const { events, append } = known(this.writing, 'append');
     this.writing = undefined;
+    this.onSettled?.();
     if (outcome !== 'durable') return this.owner.failed(outcome);
     this.head = headOf(known(append.commit, 'commit'));
     if (this.recent.length > 2 * RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);

@@ -4,13 +4,13 @@ export interface Ownership {
   holds(shard: number): boolean;
   /** The epoch that its appends must carry, where there are leases. */
   epoch(shard: number): number | undefined;
-  /** An append's outcome is unknown. Resolves once that append has either landed or no longer can. */
-  fence(shard: number): Promise<void>;
+  /** An append's outcome is unknown. The shard's streams must not be loaded while that append can still land. */
+  fence(shard: number): void;
 }
 
-/** The embedded store is locked by one process, which therefore owns everything. */
+/** The embedded store is locked by one process, which therefore owns everything, and no write of it lands late. */
 export const soleOwner: Ownership = {
   holds: () => true,
   epoch: () => undefined,
-  fence: () => Promise.resolve(),
+  fence: () => undefined,
 };

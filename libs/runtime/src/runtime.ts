@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { ACTIVE, GroupCommit, SHARDS, type CommitReport, type Store, type StreamRef } from '#lib/log';
-import { isRefusal, Refusal, type Instant, type LogEvent, type StreamState } from '#lib/rules';
+import { Refusal, type LogEvent, type StreamState } from '#lib/rules';
 import type { Clock } from './clock.js';
+import { DueWork } from './due-work.js';
 import { Host, type Facilities, type StreamKind } from './host.js';
 import { load } from './loading.js';
 import type { Ownership } from './ownership.js';
@@ -19,16 +20,19 @@ export interface RuntimeOptions {
   logger: Logger;
   /** How long a stream stays in memory with nothing to do, in milliseconds. */
   idleTime?: number;
+  /** Serves requests, but makes no calls and looks for no work. */
+  passive?: boolean;
   onCommit?: (commit: CommitReport) => void;
 }
 
 const TICK = 500;
 const MOST_IDLE_HOSTS = 500;
-const LOADS_AT_ONCE = 8;
 
 /** This node does not hold the stream's shard. Nothing was done, so the request can go to the node that does. */
 export function notHere(): Refusal {
-  return new Refusal('unavailable', 'This team is moving to another node. Try again.', { moved: true });
+  return new Refusal('unavailable', 'This node is shutting down, or no longer holds the team. Try again.', {
+    moved: true,
+  });
 }
 
 /** Hosts the streams that have work, and lets go of those that have none. */
@@ -38,9 +42,9 @@ export class Runtime {
   private readonly hosts = new Map<string, AnyHost>();
   /** Streams that are being loaded or unloaded. A request waits for that to end. */
   private readonly moving = new Map<string, Promise<unknown>>();
-  /** Streams that may have work, and could not be loaded yet. */
-  private readonly owed = new Map<string, StreamRef>();
-  private readonly unscanned = new Set<number>();
+  private readonly due: DueWork;
+  /** Shards that start no new calls, because they are about to be handed over. */
+  private readonly draining = new Set<number>();
   private readonly leaving = new Set<number>();
   private readonly subscribers = new Set<(stream: StreamRef, events: LogEvent[]) => void>();
   private readonly stopping = new AbortController();
@@ -53,12 +57,17 @@ export class Runtime {
       commits: new GroupCommit(store, options.onCommit),
       projector: new Projector(store, logger),
       publish: (stream, events) => this.subscribers.forEach((subscriber) => subscriber(stream, events)),
-      dropped: (stream, fenced) => {
+      dropped: (stream, settled) => {
         this.hosts.delete(stream.id);
-        this.owed.set(stream.id, stream);
-        void this.move(stream, fenced);
+        this.due.owe(stream);
+        void this.move(stream, settled);
       },
     };
+    this.due = new DueWork(store, async (stream) => {
+      const wanted =
+        options.ownership.holds(stream.shard) && !this.leaving.has(stream.shard) && !this.hosts.has(stream.id);
+      if (wanted && !this.stopping.signal.aborted) await this.host(stream);
+    });
   }
 
   get loadedStreams(): number {
@@ -102,9 +111,11 @@ export class Runtime {
   /** Takes on shards: every stream in them that has work due is loaded. */
   gain(shards: number[]): void {
     for (const shard of shards) {
+      this.draining.delete(shard);
       this.leaving.delete(shard);
-      this.unscanned.add(shard);
     }
+    if (this.options.passive) return;
+    this.due.scan(shards);
     this.ticking ??= this.tick();
     void this.wakeDue();
   }
@@ -117,19 +128,30 @@ export class Runtime {
     }
   }
 
-  /** Lets the calls in flight finish, for up to `grace` milliseconds, and leaves the shards' streams in good order. */
-  async release(shards: number[], grace: number): Promise<void> {
-    for (const shard of shards) this.leaving.add(shard);
-    await Promise.allSettled(this.moving.values());
+  /** How many of the shard's streams have calls in flight. */
+  busyIn(shard: number): number {
+    return this.hostsIn([shard]).filter((host) => host.worker.busy).length;
+  }
+
+  /**
+   * Waits up to `grace` milliseconds for the shard's calls in flight, and leaves its streams in good order. Requests are
+   * served meanwhile. If calls remain and it `mustGo`, they are aborted; otherwise the shard is kept, and this is false.
+   */
+  async release(shard: number, grace: number, mustGo: () => boolean): Promise<boolean> {
+    this.draining.add(shard);
     const patience = new AbortController();
-    const timeUp = delay(grace, undefined, { signal: patience.signal }).catch(() => undefined);
-    await Promise.all(
-      this.hostsIn(shards).map(async (host) => {
-        await Promise.race([host.worker.drain(), timeUp]);
-        await this.unload(host);
-      }),
-    );
+    const timeUp = delay(grace, false, patience).catch(() => false);
+    const quiet = await Promise.race([Promise.all(this.hostsIn([shard]).map((host) => host.worker.pause())), timeUp]);
     patience.abort();
+    if (!quiet && !mustGo()) {
+      this.draining.delete(shard);
+      for (const host of this.hostsIn([shard])) host.worker.resume();
+      return false;
+    }
+    this.leaving.add(shard);
+    await Promise.allSettled(this.moving.values());
+    await Promise.all(this.hostsIn([shard]).map((host) => this.unload(host)));
+    return true;
   }
 
   /** Takes a stream out of memory, runs `change` on what is stored of it, and only then lets it be loaded again. */
@@ -138,7 +160,7 @@ export class Runtime {
       await (host ? this.unload(host) : this.moving.get(stream.id)?.catch(() => undefined));
     }
     if (!this.options.ownership.holds(stream.shard)) throw notHere();
-    this.owed.set(stream.id, stream);
+    this.due.owe(stream);
     return this.move(stream, change());
   }
 
@@ -181,6 +203,7 @@ export class Runtime {
     if (epoch !== ownership.epoch(stream.shard) || !ownership.holds(stream.shard)) return;
     const host = new Host(stream, kind, loaded, this.facilities);
     this.hosts.set(stream.id, host);
+    if (this.options.passive || this.draining.has(stream.shard)) void host.worker.pause();
     host.start();
   }
 
@@ -191,6 +214,7 @@ export class Runtime {
     this.hosts.delete(stream.id);
     const park = async (): Promise<void> => {
       const { rules } = this.kinds.get(stream.kind) as AnyKind;
+      host.worker.leave();
       await host.finish(notHere());
       const due = rules.recovery(state) ? ACTIVE : (rules.deadline(state)?.at ?? null);
       if (!journal.hasWritten && (!loaded.row || loaded.row.due === due)) return;
@@ -202,7 +226,7 @@ export class Runtime {
       await new Promise((settle) => this.facilities.commits.request({ take: () => append, settle }));
     };
     // If this fails, the row still says that the stream is active, and it is loaded again.
-    const parked = park().catch(() => void this.owed.set(stream.id, stream));
+    const parked = park().catch(() => this.due.owe(stream));
     return this.move(
       stream,
       parked.finally(() => host.close(notHere())),
@@ -232,30 +256,9 @@ export class Runtime {
   }
 
   private async wakeDue(): Promise<void> {
-    const { store, ownership, clock, logger } = this.options;
-    const shards = [...this.unscanned];
-    this.unscanned.clear();
-    const horizon: Instant = clock.now() + 2 * TICK;
-    try {
-      const due = await store.sql<StreamRef>`
-        SELECT id, kind, account, shard FROM streams WHERE due >= ${shards.length > 0 ? ACTIVE : ACTIVE + 1} AND due <= ${horizon}`;
-      for (const stream of due) if (!this.hosts.has(stream.id)) this.owed.set(stream.id, stream);
-    } catch (error) {
-      for (const shard of shards) this.unscanned.add(shard);
-      if (!this.stopping.signal.aborted) logger.warn({ err: error }, 'Could not look for work that is due.');
-      return;
-    }
-    const queue = [...this.owed.values()].values();
-    const loadNext = async (): Promise<void> => {
-      for (const stream of queue) {
-        if (this.stopping.signal.aborted) return;
-        this.owed.delete(stream.id);
-        if (!ownership.holds(stream.shard)) continue;
-        await this.host(stream).catch(
-          (error: unknown) => isRefusal(error, 'damaged') || this.owed.set(stream.id, stream),
-        );
-      }
-    };
-    await Promise.all(Array.from({ length: LOADS_AT_ONCE }, loadNext));
+    const { clock, logger } = this.options;
+    await this.due
+      .wake(clock.now() + 2 * TICK)
+      .catch((error: unknown) => logger.debug({ err: error }, 'Could not look for work that is due.'));
   }
 }

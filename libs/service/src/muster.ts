@@ -1,11 +1,11 @@
-import { setMaxListeners } from 'node:events';
 import { operations, type EventView, type InputOf, type OperationName, type OutputOf, type TokenView } from '#lib/api';
-import { SHARDS } from '#lib/log';
 import { Refusal } from '#lib/rules';
-import { soleOwner } from '#lib/runtime';
-import { admit, runOnAccount, runOnTeam, streamOf, type Credentials, type TeamRequest } from './dispatch.js';
+import { admit, type AnyHandler, type Credentials } from './admission.js';
+import type { Caller } from './handlers/context.js';
+import { handlers } from './handlers/index.js';
 import type { MusterOptions } from './options.js';
 import { assemble, type Parts } from './parts.js';
+import { routeToTeam, runOnTeam, type TeamRequest } from './routing.js';
 
 /** One thing that a follower of a team is sent. With neither, nothing has happened for a while. */
 export interface Frame {
@@ -13,22 +13,31 @@ export interface Frame {
   token?: TokenView;
 }
 
-const ALL_SHARDS = Array.from({ length: SHARDS }, (_, shard) => shard);
 const POLL_SECONDS = 15;
+const NEVER = new AbortController().signal;
 
 /** A running node. Every transport is a thin wrapper around `call` and `follow`. */
 export class Muster {
-  private readonly closing = new AbortController();
+  /** The requests that are held open by their `wait`. */
+  private readonly polls = new Set<AbortController>();
+  private readonly underWay = new Set<Promise<unknown>>();
+  private drained = false;
   private closed: Promise<void> | undefined;
 
-  private constructor(readonly parts: Parts) {
-    setMaxListeners(0, this.closing.signal);
-  }
+  private constructor(readonly parts: Parts) {}
 
   static async open(options: MusterOptions): Promise<Muster> {
-    const parts = await assemble(options, () => soleOwner);
-    parts.runtime.gain(ALL_SHARDS);
-    return new Muster(parts);
+    const muster = new Muster(await assemble(options));
+    const { parts } = muster;
+    try {
+      await parts.cluster.start(parts.runtime, (request, signal) =>
+        runOnTeam(parts, request as TeamRequest, signal).catch((error: unknown) => muster.refuse(error)),
+      );
+    } catch (error) {
+      await muster.close();
+      throw error;
+    }
+    return muster;
   }
 
   /** Runs an operation. Without credentials it runs as the operator. It fails only with a `Refusal`. */
@@ -38,9 +47,13 @@ export class Muster {
     credentials?: Credentials,
   ): Promise<OutputOf<Name>> {
     const { telemetry, options } = this.parts;
-    return telemetry.request(name, credentials?.traceparent, (traceparent) =>
+    const answer = telemetry.request(name, credentials?.traceparent, (traceparent) =>
       this.run(name, input, { ...(credentials ?? { token: options.token }), traceparent }),
-    ) as Promise<OutputOf<Name>>;
+    );
+    const done = (): boolean => this.underWay.delete(answer);
+    this.underWay.add(answer);
+    answer.then(done, done);
+    return answer as Promise<OutputOf<Name>>;
   }
 
   /**
@@ -53,7 +66,7 @@ export class Muster {
   ): AsyncGenerator<Frame[]> {
     let { after = 0 } = request;
     let tokens_after = request.tokens ? 0 : undefined;
-    for (let wait = 0; !credentials.signal?.aborted && !this.closing.signal.aborted; wait = POLL_SECONDS) {
+    for (let wait = 0; !credentials.signal?.aborted && !this.drained; wait = POLL_SECONDS) {
       const { items, tokens = [] } = await this.call(
         'event.list',
         { team: request.team, after, limit: 500, wait, tokens_after },
@@ -68,45 +81,86 @@ export class Muster {
     }
   }
 
-  /** Whether the node can serve requests. */
+  /** Whether the node should be sent requests. */
   async isReady(): Promise<boolean> {
-    return !this.closing.signal.aborted && this.parts.store.sql`SELECT 1`.then(Boolean, () => false);
+    return this.parts.cluster.isReady && this.parts.store.sql`SELECT 1`.then(Boolean, () => false);
   }
 
-  /** Lets calls in flight finish, stores all that was decided, and closes the store. */
+  /**
+   * Lets the calls in flight finish and hands the teams over. Requests that wait are then answered as things stand. The
+   * node goes on passing requests to the others until it is closed.
+   */
+  async drain(): Promise<void> {
+    await this.parts.cluster.drain();
+    this.drained = true;
+    for (const poll of this.polls) poll.abort();
+  }
+
+  /** Drains, answers the requests that are under way, and closes the store. */
   close(): Promise<void> {
-    const { runtime, store, options } = this.parts;
+    const { cluster, runtime, store, telemetry } = this.parts;
     this.closed ??= (async () => {
-      this.closing.abort();
-      await runtime.release(ALL_SHARDS, options.grace ?? 25_000);
+      await this.drain();
+      await Promise.allSettled(this.underWay);
+      await cluster.close();
       await runtime.close();
-      await this.parts.telemetry.close();
+      await telemetry.close();
       await store.close();
     })();
     return this.closed;
   }
 
   private async run(name: OperationName, given: unknown, credentials: Credentials): Promise<object> {
-    const { parts } = this;
     try {
-      const { caller, input } = await admit(parts, name, given, credentials);
-      const signal = credentials.signal ?? this.closing.signal;
-      if (operations[name].scope === 'account') return await runOnAccount(name, input, { ...caller, parts, signal });
-      const { team, name: teamName } = input as { team?: string; name?: string };
-      return await this.route({ ...caller, operation: name, team: team ?? teamName ?? '', input }, signal);
+      const { caller, input } = await admit(this.parts, name, given, credentials);
+      const waits = (input as { wait?: number }).wait;
+      return await (waits
+        ? this.poll(name, input, caller, credentials.signal)
+        : this.dispatch(name, input, caller, NEVER));
     } catch (error) {
-      throw this.refusalFor(error);
+      return this.refuse(error);
     }
   }
 
-  private route(request: TeamRequest, signal: AbortSignal): Promise<object> {
-    return runOnTeam(this.parts, streamOf(request), request, signal);
+  private async poll(
+    name: OperationName,
+    input: object,
+    caller: Caller,
+    gone: AbortSignal | undefined,
+  ): Promise<object> {
+    const poll = new AbortController();
+    const abort = (): void => poll.abort();
+    if (this.drained || gone?.aborted) abort();
+    gone?.addEventListener('abort', abort);
+    this.polls.add(poll);
+    try {
+      return await this.dispatch(name, input, caller, poll.signal);
+    } catch (error) {
+      if (!this.drained || gone?.aborted) throw error;
+      return await this.dispatch(name, { ...input, wait: 0 }, caller, NEVER);
+    } finally {
+      gone?.removeEventListener('abort', abort);
+      this.polls.delete(poll);
+    }
   }
 
-  private refusalFor(error: unknown): Refusal {
-    if (error instanceof Refusal) return error;
+  private dispatch(operation: OperationName, input: object, caller: Caller, signal: AbortSignal): Promise<object> {
+    const { parts } = this;
+    if (operations[operation].scope === 'team') {
+      // A team file names its team itself.
+      const { team, name } = input as { team?: string; name?: string };
+      return routeToTeam(parts, { ...caller, operation, team: team ?? name ?? '', input }, signal);
+    }
+    const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal });
+    return caller.request
+      ? parts.storedAnswers.once(caller.principal.account, caller.request, parts.clock.now(), run)
+      : run();
+  }
+
+  private refuse(error: unknown): never {
+    if (error instanceof Refusal) throw error;
     this.parts.logger.error({ err: error }, 'A request failed.');
-    return new Refusal('internal', 'The server failed on this request. Its log has the cause.', undefined, {
+    throw new Refusal('internal', 'The server failed on this request. Its log has the cause.', undefined, {
       cause: error,
     });
   }

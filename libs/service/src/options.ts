@@ -28,6 +28,10 @@ export interface MusterOptions {
   grace?: number;
   /** How long an idle team stays in memory, in milliseconds. Default 30 s. */
   idleTime?: number;
+  /** How long the other nodes wait for one that has gone silent, in milliseconds. Default 5 s. */
+  lease?: number;
+  /** Answers requests, but calls no model and no tool: the work waits for the next server. For short commands. */
+  passive?: boolean;
   logger?: Logger;
   clock?: Clock;
 }

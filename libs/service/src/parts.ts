@@ -1,8 +1,9 @@
 import type { Logger } from 'pino';
 import { Crew } from '#lib/agent';
+import { Cluster } from '#lib/cluster';
 import { openStore, type Store } from '#lib/log';
 import { teamReadModels } from '#lib/projections';
-import { Runtime, systemClock, type Clock, type Ownership } from '#lib/runtime';
+import { Runtime, systemClock, type Clock } from '#lib/runtime';
 import { teamRules } from '#lib/team';
 import { Telemetry } from '#lib/telemetry';
 import { toolProblem, type Toolbox } from '#lib/tools';
@@ -12,6 +13,8 @@ import { modelsFor } from './models.js';
 import type { MusterOptions } from './options.js';
 import { StoredAnswers } from './stored-answers.js';
 
+const DEFAULT_GRACE = 25_000;
+
 /** What a running node is made of. Handlers take what they need from here. */
 export interface Parts extends ReturnType<typeof modelsFor> {
   telemetry: Telemetry;
@@ -19,17 +22,25 @@ export interface Parts extends ReturnType<typeof modelsFor> {
   logger: Logger;
   clock: Clock;
   store: Store;
+  cluster: Cluster;
   runtime: Runtime;
   tokens: Tokens;
   storedAnswers: StoredAnswers;
   toolbox: Toolbox;
 }
 
-export async function assemble(
-  options: MusterOptions,
-  ownershipOf: (store: Store, logger: Logger) => Ownership,
-): Promise<Parts> {
-  const { clock = systemClock, tools = [], idleTime, secret } = options;
+export async function assemble(options: MusterOptions): Promise<Parts> {
+  const {
+    clock = systemClock,
+    tools = [],
+    idleTime,
+    secret,
+    natsUrl,
+    node,
+    lease,
+    passive,
+    grace = DEFAULT_GRACE,
+  } = options;
   for (const tool of tools) {
     const problem = toolProblem(tool);
     if (problem) throw new Error(`The tool ${JSON.stringify(tool.name)} cannot be registered: ${problem}.`);
@@ -37,9 +48,19 @@ export async function assemble(
   const telemetry = await Telemetry.start(options.env ?? process.env, options.logger);
   const { logger } = telemetry;
   const store = await openStore(options.store, (error) => logger.warn({ err: error }, 'A database connection broke.'));
+  const cluster = new Cluster({
+    store,
+    logger,
+    cipher: new Sealer(secret, 'traffic between nodes'),
+    natsUrl,
+    node,
+    lease,
+    grace,
+  });
   const runtime = new Runtime({
     store,
-    ownership: ownershipOf(store, logger),
+    ownership: cluster.ownership,
+    passive,
     clock,
     logger,
     idleTime,
@@ -56,5 +77,5 @@ export async function assemble(
     worker: (host) => new Crew(host, { resolveModel: models.resolveModel, toolbox }),
   });
   const storedAnswers = new StoredAnswers(store, new Sealer(secret, 'stored answers'));
-  return { options, telemetry, logger, clock, store, runtime, tokens, storedAnswers, toolbox, ...models };
+  return { options, telemetry, logger, clock, store, cluster, runtime, tokens, storedAnswers, toolbox, ...models };
 }

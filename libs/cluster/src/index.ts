@@ -1,0 +1,2 @@
+export type { Answer, Cipher, Hop } from './hop.js';
+export * from './cluster.js';

@@ -1,0 +1,209 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { SHARDS, type Store } from '#lib/log';
+import type { Ownership, Runtime } from '#lib/runtime';
+import { LeaseTable, type NodeRow, type NodeState } from './lease-table.js';
+
+export interface LeaseOptions {
+  store: Store;
+  logger: Logger;
+  /** Default: a name that no other process has. */
+  name?: string;
+  /** Whether other nodes can pass requests to this one. */
+  shares: boolean;
+  /** How long a lease lasts without being renewed, in milliseconds. */
+  duration: number;
+  /** How long a shard's calls in flight are waited for before it is handed over. */
+  grace: number;
+  /** Tells the other nodes that it is worth looking at the leases now. */
+  announce(): void;
+}
+
+type Tenant = Pick<Runtime, 'gain' | 'lose' | 'release' | 'busyIn'>;
+
+const RENEWALS_PER_LEASE = 5;
+const SHORTEST_PAUSE = 25;
+/** After a shard stayed too busy to hand over, its teams get this long undisturbed. */
+const REST = 60_000;
+
+/** Holds this node's share of the shards, and knows who holds the others. */
+export class Leases implements Ownership {
+  readonly run = randomBytes(8).toString('hex');
+  /** Whether the last look at the leases worked. */
+  healthy = false;
+  private readonly table: LeaseTable;
+  /** The epoch of each shard that this node holds. */
+  private readonly held = new Map<number, number>();
+  private readonly releasing = new Map<number, Promise<void>>();
+  private owners: (string | null)[] = [];
+  private state: NodeState;
+  private validUntil = 0;
+  private restUntil = 0;
+  private lapse: NodeJS.Timeout | undefined;
+  private tenant!: Tenant;
+  private pause = new AbortController();
+  private beating: Promise<void> | undefined;
+  private stopped = false;
+  private complaint: string | undefined;
+
+  constructor(private readonly options: LeaseOptions) {
+    this.table = new LeaseTable(options.store, options.name ?? this.run, this.run, options.duration);
+    this.state = options.shares ? 'ready' : 'alone';
+  }
+
+  /** By this node's own clock, which starts before the database's and so runs out first. */
+  holds(shard: number): boolean {
+    return this.held.has(shard) && performance.now() < this.validUntil;
+  }
+
+  /** No shard has epoch 0 once it has been taken, so the store refuses an append for one that is not held. */
+  epoch(shard: number): number {
+    return this.held.get(shard) ?? 0;
+  }
+
+  /** The shard is taken again under a new epoch, which no append from before can pass. */
+  fence(shard: number): void {
+    this.drop([shard]);
+    this.refresh();
+  }
+
+  /** The other process that held the shard when this node last looked. */
+  ownerOf(shard: number): string | undefined {
+    const owner = this.owners[shard];
+    return owner && owner !== this.run ? owner : undefined;
+  }
+
+  /** Looks at the leases soon, instead of at the next renewal. */
+  refresh(): void {
+    this.pause.abort();
+  }
+
+  async start(tenant: Tenant): Promise<void> {
+    this.tenant = tenant;
+    await this.table.join(this.state);
+    await this.beat();
+    this.options.announce();
+    this.beating = this.keepBeating();
+  }
+
+  /** Hands over every shard, each as soon as its calls in flight have finished. The node still knows the owners. */
+  async drain(): Promise<void> {
+    this.state = 'leaving';
+    await this.table.renew(this.state).catch(() => undefined);
+    this.options.announce();
+    while (this.held.size + this.releasing.size > 0) {
+      for (const shard of this.held.keys()) this.handOver(shard);
+      await Promise.all(this.releasing.values());
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.refresh();
+    await this.beating;
+    clearTimeout(this.lapse);
+    this.drop([...this.held.keys()]);
+    await this.table.leave().catch(() => undefined);
+    this.options.announce();
+  }
+
+  private async keepBeating(): Promise<void> {
+    for (;;) {
+      await delay(SHORTEST_PAUSE);
+      await delay(this.options.duration / RENEWALS_PER_LEASE, undefined, this.pause).catch(() => undefined);
+      this.pause = new AbortController();
+      if (this.stopped) return;
+      await this.beat().catch((error: unknown) => {
+        if (this.healthy) this.options.logger.error({ err: error }, 'Could not renew the leases.');
+        this.healthy = false;
+      });
+    }
+  }
+
+  private async beat(): Promise<void> {
+    const began = performance.now();
+    const standing = await this.table.renew(this.state);
+    if (standing !== 'renewed' || performance.now() >= this.validUntil) this.drop([...this.held.keys()]);
+    if (standing !== 'replaced') this.extend(began + this.options.duration);
+
+    // A shard that is being freed while the table is read may still show as this node's.
+    const freeing = new Set(this.releasing.keys());
+    const { nodes, shards } = await this.table.read();
+    this.owners = shards.map(({ run }) => run);
+    this.drop(shards.filter(({ id, epoch }) => this.held.has(id) && this.held.get(id) !== epoch).map(({ id }) => id));
+    this.healthy = true;
+    this.complain(standing === 'replaced', nodes);
+    if (standing === 'replaced' || this.state === 'leaving') return;
+
+    const share = this.shareAmong(nodes);
+    const own = shards.filter(
+      ({ id, run }) => run === this.run && !this.held.has(id) && !freeing.has(id) && !this.releasing.has(id),
+    );
+    const free = shards.filter(({ run }) => run === null).slice(0, Math.max(0, share - this.held.size - own.length));
+    if (own.length + free.length > 0) {
+      const taken = await this.table.take([...own, ...free]);
+      for (const { id, epoch } of taken) this.held.set(id, epoch);
+      this.tenant.gain(taken.map(({ id }) => id));
+      this.options.announce();
+    }
+    const kept = [...this.held.keys()].filter((shard) => !this.releasing.has(shard));
+    if (kept.length <= share || performance.now() < this.restUntil) return;
+    const busy = new Map(kept.map((shard) => [shard, this.tenant.busyIn(shard)]));
+    kept.sort((a, b) => (busy.get(b) ?? 0) - (busy.get(a) ?? 0));
+    for (const shard of kept.slice(share)) this.handOver(shard);
+  }
+
+  /** Every node works out the same shares from the same rows, so they need not talk about it. */
+  private shareAmong(nodes: NodeRow[]): number {
+    if (this.state === 'alone') return SHARDS;
+    const ready = nodes.filter(({ state }) => state === 'ready');
+    const rank = ready.findIndex(({ run }) => run === this.run);
+    return rank < 0 ? 0 : Math.floor(SHARDS / ready.length) + (rank < SHARDS % ready.length ? 1 : 0);
+  }
+
+  /** Evening out never aborts a call: a shard that stays busy is kept. Only a node that is leaving has no choice. */
+  private handOver(shard: number): void {
+    if (this.releasing.has(shard)) return;
+    const handOver = async (): Promise<void> => {
+      if (!(await this.tenant.release(shard, this.options.grace, () => this.state === 'leaving'))) {
+        this.restUntil = performance.now() + REST;
+        return;
+      }
+      this.held.delete(shard);
+      // If this fails the shard stays this node's, to be taken again or to lapse with its lease.
+      await this.table.free(shard).catch(() => undefined);
+      this.options.announce();
+    };
+    this.releasing.set(
+      shard,
+      handOver().finally(() => this.releasing.delete(shard)),
+    );
+  }
+
+  private extend(until: number): void {
+    this.validUntil = until;
+    clearTimeout(this.lapse);
+    this.lapse = setTimeout(() => {
+      if (this.held.size > 0) this.options.logger.warn('The lease lapsed, so this node has let go of its teams.');
+      this.drop([...this.held.keys()]);
+    }, until - performance.now()).unref();
+  }
+
+  private drop(shards: number[]): void {
+    if (shards.length === 0) return;
+    for (const shard of shards) this.held.delete(shard);
+    this.tenant.lose(shards);
+  }
+
+  private complain(replaced: boolean, nodes: NodeRow[]): void {
+    const crowded = nodes.length > 1 && nodes.some(({ state }) => state === 'alone');
+    const complaint = replaced
+      ? `Another process has taken the node name ${this.options.name}. Give each node its own MUSTER_NODE.`
+      : crowded
+        ? 'Several nodes use this database, and not all have NATS. Set MUSTER_NATS_URL on each of them.'
+        : undefined;
+    if (complaint && complaint !== this.complaint) this.options.logger.error(complaint);
+    this.complaint = complaint;
+  }
+}

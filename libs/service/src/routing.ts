@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import { definitionFrom, isChange, operations, type OperationName } from '#lib/api';
+import type { TeamHost } from '#lib/projections';
+import { Refusal, RUNTIME } from '#lib/rules';
+import { DEFAULT_TEAM, fold } from '#lib/team';
+import { requestKey, type AnyHandler } from './admission.js';
+import { TeamContext, teamStream, type Caller } from './handlers/context.js';
+import { handlers } from './handlers/index.js';
+import type { Parts } from './parts.js';
+
+/** A request that was checked and authorised, on its way to the node that hosts its team. */
+export interface TeamRequest extends Caller {
+  operation: OperationName;
+  team: string;
+  input: { wait?: number };
+}
+
+export function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
+  const { operation, input, principal, team } = request;
+  const end = input.wait ? performance.now() + input.wait * 1000 : undefined;
+  const attempt = (remote: boolean): TeamRequest => {
+    // Once a change has left this node it may have to be sent again, and a key makes that safe.
+    if (remote && isChange(operations[operation])) request.request ??= requestKey(randomUUID(), operation, {});
+    return end ? { ...request, input: { ...input, wait: Math.max(0, end - performance.now()) / 1000 } } : request;
+  };
+  return parts.cluster.route(teamStream(principal.account, team).shard, attempt, signal);
+}
+
+/** Carries out a request on the node that holds its team's shard. */
+export async function runOnTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
+  const { operation, team, input, principal, request: key, traceparent } = request;
+  const handler = handlers[operation] as AnyHandler | undefined;
+  if (!handler)
+    throw new Refusal('unavailable', `The node that holds this team is too old for ${operation}. Try again.`);
+  const host: TeamHost = await parts.runtime.host(teamStream(principal.account, team));
+  // Every account has a default team, which is first written down when it is first asked for.
+  if (host.state.born === 0 && fold(team) === DEFAULT_TEAM) {
+    host.report({ type: 'team.applied', actor: RUNTIME, data: definitionFrom({ name: DEFAULT_TEAM }) });
+  }
+  return handler(input, new TeamContext({ principal, request: key, traceparent, parts, signal }, host, team));
+}
