@@ -1,17 +1,12 @@
-import type { LanguageModelV3ToolResultPart, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { LanguageModelV3ToolResultPart } from '@ai-sdk/provider';
 import { digest } from '#lib/log';
-import type { Message, Prompting } from '#lib/models';
+import { assistantPart, BYTES_PER_TOKEN, type Message, type Prompting } from '#lib/models';
 import { known, type Seq } from '#lib/rules';
-import { textOf, type AnswerPart, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
+import { textOf, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
 import * as say from './prompts/wakes.js';
 
 /** Fetches durable events by position, in the order asked for. */
 export type ReadEvents = (seqs: Seq[]) => Promise<TeamEvent[]>;
-
-type AssistantPart = Extract<Message, { role: 'assistant' }>['content'][number];
-
-/** Cautious for English, about right for code and for scripts that take three bytes a character. */
-const BYTES_PER_TOKEN = 3;
 
 export function tokensIn(bytes: number): number {
   return Math.ceil(bytes / BYTES_PER_TOKEN);
@@ -86,9 +81,7 @@ export class Transcript {
 
   private answered({ parts, usage, scripted }: TeamEvents['model.answered']): void {
     this.calls = parts.filter((part) => part.type === 'tool');
-    const content: AssistantPart[] = parts
-      .filter((part) => part.type !== 'text' || part.text.trim() !== '')
-      .map(assistantPart);
+    const content = parts.filter((part) => part.type !== 'text' || part.text.trim() !== '').map(assistantPart);
     // Providers refuse an answer with nothing in it, or nothing but reasoning.
     if (!content.some((part) => part.type !== 'reasoning')) content.push({ type: 'text', text: '[SILENT]' });
     this.push({ role: 'assistant', content });
@@ -135,10 +128,4 @@ export class Transcript {
     this.digest = digest(this.digest + json);
     this.bytes += Buffer.byteLength(json);
   }
-}
-
-function assistantPart(part: AnswerPart): AssistantPart {
-  const providerOptions = part.provider as SharedV3ProviderOptions | undefined;
-  if (part.type !== 'tool') return { type: part.type, text: part.text, providerOptions };
-  return { type: 'tool-call', toolCallId: part.id, toolName: part.name, input: part.arguments, providerOptions };
 }

@@ -5,6 +5,9 @@ import type { CallFailure, Usage, WakeReason } from '#lib/team';
 
 export type Message = LanguageModelV3Message;
 
+/** Cautious for English, about right for code and for scripts that take three bytes a character. */
+export const BYTES_PER_TOKEN = 3;
+
 export interface ToolDefinition {
   name: string;
   description: string;

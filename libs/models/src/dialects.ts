@@ -1,0 +1,89 @@
+import type {
+  LanguageModelV3,
+  LanguageModelV3CallOptions as CallOptions,
+  LanguageModelV3FunctionTool as FunctionTool,
+} from '@ai-sdk/provider';
+import type { ProviderKind } from './endpoints.js';
+import type { Message } from './model.js';
+
+/** `apiKey` and `baseURL` are always given, or the SDK would take the operator's from the process's environment. */
+interface Connection {
+  apiKey: string;
+  baseURL: string;
+  fetch: typeof fetch;
+}
+
+type Call = Omit<CallOptions, 'tools'> & { tools?: FunctionTool[] };
+
+/** What one kind of provider needs that the others do not. Each SDK is loaded when it is first used. */
+export interface Dialect {
+  open(connection: Connection, model: string): Promise<LanguageModelV3>;
+  /** The tool-call ids that it takes. */
+  ids: RegExp;
+  /** The key of what it attaches to its own reasoning. */
+  signs?: string;
+  adjust?(call: Call, model: string): Partial<Call>;
+  /** Changes the request where the SDK has no option for it. */
+  rewrite?(body: string, tools: FunctionTool[]): string;
+}
+
+const PLAIN_ID = /^[\w-]{1,40}$/;
+const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
+/** These refuse their earlier reasoning once the system prompt has changed, as it does when a member joins. */
+const BINDS_REASONING = /claude-(?:fable|opus|sonnet)-(?:5-[1-9](?!\d)|[6-9])/;
+const DROP_STALE_REASONING = { anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } } } };
+
+/** Marks the front, the end, and where the previous request ended, which a step of many calls puts out of the cache's sight. */
+function withCacheMarks(prompt: Message[]): Message[] {
+  const previousEnd = prompt.findLastIndex(({ role }) => role === 'assistant') - 1;
+  return prompt.map((message, at) =>
+    at === 0 || at === previousEnd || at === prompt.length - 1 ? { ...message, providerOptions: CACHED } : message,
+  );
+}
+
+export const DIALECTS: Record<ProviderKind, Dialect> = {
+  anthropic: {
+    open: async (connection, model) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(model),
+    ids: PLAIN_ID,
+    signs: 'anthropic',
+    adjust: ({ prompt, tools }, model) => ({
+      // A request with no tools is a summary, which is sent once: caching it would only cost more.
+      prompt: tools ? withCacheMarks(prompt) : prompt,
+      providerOptions: BINDS_REASONING.test(model) ? DROP_STALE_REASONING : undefined,
+    }),
+  },
+  openai: {
+    open: async (connection, model) => (await import('@ai-sdk/openai')).createOpenAI(connection).responses(model),
+    ids: PLAIN_ID,
+    signs: 'openai',
+    adjust: ({ tools }) => ({
+      // Left unsaid, OpenAI makes a schema strict, and so every optional argument required.
+      tools: tools?.map((tool) => ({ ...tool, strict: false })),
+      providerOptions: { openai: { store: false } },
+    }),
+  },
+  google: {
+    open: async (connection, model) => (await import('@ai-sdk/google')).createGoogleGenerativeAI(connection)(model),
+    ids: PLAIN_ID,
+    signs: 'google',
+    // The SDK uses `parameters`, a subset of OpenAPI that cannot say "any value". This field takes JSON Schema as it is.
+    rewrite(body, tools) {
+      const functionDeclarations = tools.map(({ name, description, inputSchema }) => ({
+        name,
+        description,
+        parametersJsonSchema: inputSchema,
+      }));
+      return JSON.stringify({ ...(JSON.parse(body) as object), tools: [{ functionDeclarations }] });
+    },
+  },
+  compatible: {
+    async open(connection, model) {
+      const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+      // The SDK files a Gemini gateway's thought signature under this name, but only sends back one under "google".
+      return createOpenAICompatible({ ...connection, name: 'google', includeUsage: true })(model);
+    },
+    // Some models write ids such as functions.search:0, and are confused by any other.
+    ids: /^[\x21-\x7e]{1,40}$/,
+  },
+};

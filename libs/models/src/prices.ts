@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { mismatch, parseJson } from '#lib/json';
+import type { Usage } from '#lib/team';
+
+/** Dollars for a million tokens, which is also millionths of a dollar for one. The cache's prices default to `input`. */
+export interface Price {
+  input: number;
+  output: number;
+  cached?: number;
+  cache_write?: number;
+}
+
+/** By `provider/name` or `provider/*`. Null takes a built-in price away. */
+export type Prices = Record<string, Price | null>;
+
+const OPUS = { input: 5, cache_write: 6.25, cached: 0.5, output: 25 };
+const SONNET = { input: 3, cache_write: 3.75, cached: 0.3, output: 15 };
+
+/** Only what was read on the maker's own price list. */
+const BUILT_IN: Prices = {
+  'anthropic/claude-fable-5-1': { input: 10, cache_write: 12.5, cached: 0.25, output: 50 },
+  'anthropic/claude-fable-5': { input: 10, cache_write: 12.5, cached: 1, output: 50 },
+  'anthropic/claude-opus-5-5': { input: 4, cache_write: 5, cached: 0.2, output: 20 },
+  'anthropic/claude-opus-5': OPUS,
+  'anthropic/claude-opus-4-8': OPUS,
+  'anthropic/claude-opus-4-7': OPUS,
+  'anthropic/claude-opus-4-6': OPUS,
+  'anthropic/claude-opus-4-5': OPUS,
+  'anthropic/claude-sonnet-5-5': { input: 2, cache_write: 2.5, cached: 0.2, output: 10 },
+  'anthropic/claude-sonnet-4-6': SONNET,
+  'anthropic/claude-sonnet-4-5': SONNET,
+  'anthropic/claude-haiku-4-5': { input: 1, cache_write: 1.25, cached: 0.1, output: 5 },
+};
+
+const dollars = { type: 'number', minimum: 0, maximum: 100_000 };
+const TABLE = {
+  type: 'object',
+  additionalProperties: {
+    type: ['object', 'null'],
+    properties: { input: dollars, output: dollars, cached: dollars, cache_write: dollars },
+    required: ['input', 'output'],
+    additionalProperties: false,
+  },
+};
+
+/** The built-in prices, with those of the operator's file over them. */
+export function readPrices(file: string | undefined): Prices {
+  if (!file) return BUILT_IN;
+  const parsed = parseJson(readPriceFile(file));
+  const problem = 'problem' in parsed ? `it ${parsed.problem}` : mismatch(TABLE, parsed.value);
+  if ('value' in parsed && !problem) return { ...BUILT_IN, ...(parsed.value as unknown as Prices) };
+  throw new Error(`MUSTER_PRICES names ${file}, which is no price table: ${problem}.`);
+}
+
+function readPriceFile(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (cause) {
+    throw new Error(`MUSTER_PRICES names a file that cannot be read: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export function priceOf(prices: Prices, provider: string, model: string): Price | undefined {
+  const exact = prices[`${provider}/${model}`];
+  return (exact === undefined ? prices[`${provider}/*`] : exact) ?? undefined;
+}
+
+/** In whole millionths of a dollar, rounded up. `written` is the part of the input that went into the cache. */
+export function costOf(price: Price, { input, cached, output }: Usage, written: number): number {
+  const exact =
+    (input - written) * price.input +
+    written * (price.cache_write ?? price.input) +
+    cached * (price.cached ?? price.input) +
+    output * price.output;
+  // Without the first rounding, 100 tokens at 1.1 would be 110.00000000000001 and cost 111.
+  return Math.ceil(Number(exact.toFixed(6)));
+}

@@ -1,0 +1,137 @@
+import type { LanguageModelV3StreamResult } from '@ai-sdk/provider';
+import { isJsonObject } from '#lib/json';
+import type { Usage } from '#lib/team';
+import type { AddressGuard } from './address-guard.js';
+import { hear, type Heard } from './answer-stream.js';
+import type { Send } from './connections.js';
+import { DIALECTS } from './dialects.js';
+import { KINDS, type Endpoint } from './endpoints.js';
+import { failureOf, refusedReasoning } from './failures.js';
+import { FairShare } from './fair-share.js';
+import { BYTES_PER_TOKEN, ModelError, type Model, type ModelAnswer, type ModelRequest } from './model.js';
+import { costOf, priceOf, type Prices } from './prices.js';
+import { promptFor, toolFor, wellFormed } from './prompt.js';
+
+/** What the operator has set for all providers. */
+export interface Conditions {
+  prices: Prices;
+  /** How long a provider may say nothing, in milliseconds. */
+  stall: number;
+  /** Left out for the operator's own providers. */
+  guard?: AddressGuard;
+}
+
+const LISTING_TIME = 5000;
+const NOT_FOR_CHAT = /embed|rerank|whisper|tts|moderation/i;
+
+/** One endpoint with its key, its connections and its cap on calls. */
+export class Provider {
+  private readonly share: FairShare;
+  private send: Promise<Send> | undefined;
+  private listed: Promise<string> | undefined;
+
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly conditions: Conditions,
+  ) {
+    this.share = new FairShare(endpoint.concurrency);
+  }
+
+  model(name: string): Model {
+    const { endpoint } = this;
+    return {
+      id: `${endpoint.name}/${name}`,
+      contextWindow: endpoint.context_window,
+      maxOutput: endpoint.max_output,
+      answer: (request) => this.share.run(request.situation.stream, request.signal, () => this.answer(name, request)),
+    };
+  }
+
+  /** The model for someone who names none. An endpoint's is asked for once, and then stays the same. */
+  async defaultModel(): Promise<string> {
+    const { endpoint } = this;
+    return (
+      KINDS[endpoint.kind].defaultModel ??
+      (this.listed ??= this.firstListed().catch((error: unknown) => {
+        this.listed = undefined;
+        const { kind, message } = failureOf(error, endpoint, `Asked for its models, ${endpoint.name}`, false);
+        throw new ModelError(kind, `${message} Name one with MUSTER_MODEL=${endpoint.name}/NAME or in the team file.`);
+      }))
+    );
+  }
+
+  private async firstListed(): Promise<string> {
+    const { url, key } = this.endpoint;
+    const headers: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+    const response = await this.fetch(`${url}/models`, { headers, signal: AbortSignal.timeout(LISTING_TIME) });
+    const listing: unknown = await response.json().catch(() => undefined);
+    if (!response.ok) throw Object.assign(new Error(`${response.statusText}.`), { statusCode: response.status });
+    const entries = isJsonObject(listing) && Array.isArray(listing.data) ? listing.data : [];
+    for (const { id } of entries.filter(isJsonObject))
+      if (typeof id === 'string' && /^[^\s\p{C}]{1,200}$/u.test(id) && !NOT_FOR_CHAT.test(id)) return id;
+    throw new ModelError('fatal', 'listed none that can chat.');
+  }
+
+  private async fetch(url: string, init: RequestInit): Promise<Response> {
+    const { stall, guard } = this.conditions;
+    this.send ??= import('./connections.js').then(({ connections }) => connections(stall, guard));
+    return (await this.send)(url, init);
+  }
+
+  private async answer(name: string, request: ModelRequest): Promise<ModelAnswer> {
+    const { endpoint } = this;
+    const hangUp = new AbortController();
+    const signal = AbortSignal.any([request.signal, hangUp.signal]);
+    let begun = false;
+    try {
+      // Refused reasoning would otherwise fail every later turn of the conversation too. A refusal costs nothing.
+      const { stream } = await this.start(name, request, signal, false).catch((error: unknown) => {
+        if (!refusedReasoning(error)) throw error;
+        return this.start(name, request, signal, true);
+      });
+      begun = true;
+      const heard = await hear(stream, (fragment) => request.onText(fragment));
+      const { usage, written } = usageOf(heard, request);
+      const price = priceOf(this.conditions.prices, endpoint.name, name);
+      return { parts: heard.parts, usage, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
+    } catch (error) {
+      hangUp.abort();
+      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
+    }
+  }
+
+  private async start(
+    name: string,
+    request: ModelRequest,
+    abortSignal: AbortSignal,
+    bare: boolean,
+  ): Promise<LanguageModelV3StreamResult> {
+    const { kind, key, url, max_output } = this.endpoint;
+    const dialect = DIALECTS[kind];
+    const tools = request.tools.length > 0 ? request.tools.map(toolFor) : undefined;
+    const send: typeof fetch = (target, init) => {
+      const body = init?.body as string;
+      return this.fetch(target as string, {
+        ...init,
+        body: wellFormed((tools && dialect.rewrite?.(body, tools)) ?? body),
+      });
+    };
+    const model = await dialect.open({ apiKey: key, baseURL: url, fetch: send }, name);
+    const call = { prompt: promptFor(request, dialect, bare), tools, maxOutputTokens: max_output, abortSignal };
+    return model.doStream({ ...call, ...dialect.adjust?.(call, name) });
+  }
+}
+
+/** Where an endpoint reports nothing, sizes stand in: otherwise no budget would ever stop it. */
+function usageOf(
+  { usage, parts }: Heard,
+  { system, tools, messages }: ModelRequest,
+): { usage: Usage; written: number } {
+  const guess = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / BYTES_PER_TOKEN);
+  const within = (most: number, tokens = 0): number => Math.max(0, Math.min(tokens, most));
+  const { total, cacheRead, cacheWrite } = usage.inputTokens;
+  const all = within(2 ** 31, total) || guess([system, tools, messages]);
+  const cached = within(all, cacheRead);
+  const output = within(2 ** 31, usage.outputTokens.total) || guess(parts);
+  return { usage: { input: all - cached, cached, output }, written: within(all - cached, cacheWrite) };
+}
