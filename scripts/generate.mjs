@@ -2,11 +2,16 @@
 import { mkdirSync, readFileSync, writeFileSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { operations, strictSchema, TeamFile } from '#lib/api';
+import { operations, PROTO_FILE, protoPackage, protoText, strictSchema, TeamFile } from '#lib/api';
 
 const routes = Object.fromEntries(Object.entries(operations).map(([name, { http }]) => [name, http]));
 
+const proto = protoPackage();
+
 const files = {
+  [`proto/${PROTO_FILE}`]: protoText(proto),
+  'libs/api/src/field-numbers.generated.ts': `// \`npm run generate\` only ever adds to this. A field's number in the proto file is its place in its list, from 1.
+    export const FIELD_NUMBERS: Record<string, string[]> = ${JSON.stringify(proto.numbers, null, 2)};`,
   'libs/client/src/routes.generated.ts': `// Written by \`npm run generate\`, so that the client need not load the operations' validators.
     export const ROUTES = ${JSON.stringify(routes, null, 2)};`,
   'docs/team.schema.json': JSON.stringify({

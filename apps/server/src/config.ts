@@ -15,6 +15,10 @@ export interface ServerSettings extends Partial<MusterOptions> {
   port?: number;
   /** gRPC listens only when this is given. 0 picks a free port. */
   grpcPort?: number;
+  /** Publishes committed events on NATS. */
+  natsFeed?: boolean;
+  /** The largest request body, in bytes. Default 2 MiB. */
+  bodyLimit?: number;
 }
 
 export interface ServerConfig extends MusterOptions {
@@ -22,7 +26,8 @@ export interface ServerConfig extends MusterOptions {
   data: string | undefined;
   host: string;
   port: number;
-  /** The largest request body, in bytes. */
+  grpcPort: number | undefined;
+  natsFeed: boolean;
   bodyLimit: number;
 }
 
@@ -37,6 +42,14 @@ const SHORTEST_SECRET = 16;
 export function configure(settings: ServerSettings): ServerConfig {
   const env = settings.env ?? process.env;
   const port = settings.port ?? whole(env, 'MUSTER_PORT', DEFAULT_PORT);
+  const grpcPort = settings.grpcPort ?? (env.MUSTER_GRPC_PORT ? whole(env, 'MUSTER_GRPC_PORT', 0) : undefined);
+  for (const given of [port, grpcPort ?? 0]) {
+    if (!Number.isInteger(given) || given < 0 || given > 65535)
+      throw new ConfigError(`A port is a whole number from 0 to 65535, not ${given}.`);
+  }
+  const natsUrl = settings.natsUrl ?? (env.MUSTER_NATS_URL || undefined);
+  const natsFeed = settings.natsFeed ?? isOn(env, 'MUSTER_NATS_FEED');
+  if (natsFeed && !natsUrl) throw new ConfigError('MUSTER_NATS_FEED needs a NATS server. Set MUSTER_NATS_URL too.');
   const url = env.MUSTER_DATABASE_URL || undefined;
   const data = url ? undefined : dataFolder(settings.data, env);
   if (data) mkdirSync(data, { recursive: true, mode: 0o700 });
@@ -54,16 +67,19 @@ export function configure(settings: ServerSettings): ServerConfig {
     store: url ? { url } : { file: join(data ?? '', FILES.database) },
     secret,
     token: env.MUSTER_TOKEN?.trim() || (data ? kept(join(data, FILES.token), newToken) : derived),
-    natsUrl: env.MUSTER_NATS_URL || undefined,
     node: env.MUSTER_NODE || (port === 0 ? undefined : `${hostname()}:${port}`),
     caps: capsFrom(env),
     grace: env.MUSTER_GRACE_SECONDS ? whole(env, 'MUSTER_GRACE_SECONDS', 0) * 1000 : undefined,
     bodyLimit: whole(env, 'MUSTER_MAX_REQUEST_BYTES', 2 * 1024 * 1024),
-    ...settings,
+    // A setting that is undefined, as a flag that was not given is, leaves the environment's value.
+    ...(Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as ServerSettings),
     env,
     data,
     host: settings.host ?? (env.MUSTER_HOST || '127.0.0.1'),
     port,
+    grpcPort,
+    natsUrl,
+    natsFeed,
   };
 }
 
@@ -81,6 +97,13 @@ export function whole(env: Environment, name: string, fallback: number): number 
   if (value && !/^\d{1,15}$/.test(value))
     throw new ConfigError(`${name} must be a whole number, not ${JSON.stringify(value)}.`);
   return value ? Number(value) : fallback;
+}
+
+function isOn(env: Environment, name: string): boolean {
+  const value = env[name] || 'false';
+  if (value !== 'true' && value !== 'false')
+    throw new ConfigError(`${name} must be true or false, not ${JSON.stringify(value)}.`);
+  return value === 'true';
 }
 
 function capsFrom(env: Environment): Partial<Caps> | undefined {

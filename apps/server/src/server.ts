@@ -1,19 +1,13 @@
 import 'reflect-metadata';
 import { rmSync, writeFileSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { Module } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
-import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply } from 'fastify';
-import { Refusal } from '#lib/rules';
-import { Muster, MusterModule } from '#lib/service';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Muster } from '#lib/service';
 import { ConfigError, configure, type ServerConfig, type ServerSettings } from './config.js';
 import { FILES, type ServerNote } from './data-folder.js';
-import { AboutController } from './http/about.controller.js';
-import { MetricsController } from './http/metrics.controller.js';
-import { ProblemFilter, sendProblem } from './http/problems.js';
-import { addRoutes } from './http/routes.js';
+import { createApplication, listenHttp } from './http/server.js';
+import { Traffic } from './traffic.js';
+import type { Transport } from './transport.js';
 
 export interface Server {
   url: string;
@@ -27,52 +21,58 @@ export interface Server {
   close(): Promise<void>;
 }
 
-@Module({ controllers: [AboutController, MetricsController] })
-class ServerModule {}
+/** How long a shutdown waits for clients that are slow to send a request or to read its answer. */
+const LAST_ANSWERS = 4000;
 
-/** Starts a node with all of its transports. */
+/** Starts a node with all of its transports. If that fails, nothing is left open. */
 export async function startServer(settings: ServerSettings = {}): Promise<Server> {
   const config = configure(settings);
-  const adapter = new FastifyAdapter({
-    bodyLimit: config.bodyLimit,
-    forceCloseConnections: true,
-    routerOptions: { maxParamLength: 4096 },
-    frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) =>
-      void sendProblem(reply, new Refusal('invalid', error.message)),
-  });
-  const root = { module: ServerModule, imports: [MusterModule.forRoot(config)] };
-  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
-    logger: false,
-    abortOnError: false,
-    bodyParser: false,
-  });
+  const { token, natsUrl, grpcPort } = config;
+  const traffic = new Traffic();
+  const app = await createApplication(config, traffic);
   const muster = app.get(Muster);
+  const transports: Transport[] = [];
+  const keep = <T extends Transport>(transport: T): T => (transports.push(transport), transport);
   const note = config.data && join(config.data, FILES.server);
-  const close = async (): Promise<void> => {
-    if (note) rmSync(note, { force: true });
-    await muster.close();
-    await app.close();
+
+  const shutDown = async (): Promise<void> => {
+    traffic.isLeaving = true;
+    try {
+      if (note) rmSync(note, { force: true });
+      // The transports stay open meanwhile: a request for a team that has moved is passed on to its new node.
+      await muster.close();
+    } finally {
+      await finishRequests(transports, traffic);
+      await app.close();
+      await muster.close();
+    }
   };
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> => (closed ??= shutDown());
 
   try {
-    app.useGlobalFilters(new ProblemFilter(config.bodyLimit));
-    await app.init();
-    addRoutes(adapter.getInstance(), muster);
-    await app.listen(config.port, config.host);
+    // Imported here, so that a node which uses neither does not load them. HTTP is last, since it reports readiness.
+    if (natsUrl) keep(await (await import('./nats/server.js')).listenNats(natsUrl, muster, config, traffic));
+    const grpc =
+      grpcPort === undefined
+        ? undefined
+        : keep(await (await import('./grpc/server.js')).listenGrpc(grpcPort, muster, config, traffic));
+    const { url } = keep(await listenHttp(app, muster, config, traffic));
+    if (note)
+      writeFileSync(note, JSON.stringify({ url, token, pid: process.pid } satisfies ServerNote), { mode: 0o600 });
+    return { url, grpcAddress: grpc?.address, token, config, muster, close };
   } catch (error) {
     await close();
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
     throw new ConfigError(`${(error as Error).message}. Choose another port, or 0 for any free one.`, { cause: error });
   }
-  const url = urlOf(app.getHttpServer().address() as AddressInfo);
-  if (note)
-    writeFileSync(note, JSON.stringify({ url, token: config.token, pid: process.pid } satisfies ServerNote), {
-      mode: 0o600,
-    });
-  return { url, token: config.token, config, muster, close };
 }
 
-function urlOf({ address, port }: AddressInfo): string {
-  const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
-  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+async function finishRequests(transports: Transport[], traffic: Traffic): Promise<void> {
+  const patience = new AbortController();
+  const timeUp = delay(LAST_ANSWERS, undefined, { signal: patience.signal }).catch(() => undefined);
+  await Promise.race([Promise.allSettled(transports.map((transport) => transport.stop())), timeUp]);
+  await Promise.race([traffic.quiet(), timeUp]);
+  patience.abort();
+  await Promise.allSettled(transports.map((transport) => transport.close()));
 }

@@ -15,6 +15,8 @@ export * from './operations/tasks.js';
 export * from './operations/teams.js';
 export * from './operations/usage.js';
 export * from './problems.js';
+export * from './proto.js';
+export * from './proto-text.js';
 export * from './shapes.js';
 export * from './team-definition.js';
 export * from './team-file.js';

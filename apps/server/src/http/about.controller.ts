@@ -4,6 +4,7 @@ import { Controller, Get, Header, Inject, Redirect, StreamableFile } from '@nest
 import { openApiDocument, strictSchema, TeamFile } from '#lib/api';
 import { Refusal } from '#lib/rules';
 import { Muster } from '#lib/service';
+import { Traffic } from '../traffic.js';
 import { VERSION } from '../version.js';
 
 /** The link that `muster serve` prints carries the token after the #, which a browser never sends. */
@@ -29,7 +30,10 @@ function swaggerFile(name: string, type: string): StreamableFile {
 /** What needs no token: the health checks and the description of the API. */
 @Controller()
 export class AboutController {
-  constructor(@Inject(Muster) private readonly muster: Muster) {}
+  constructor(
+    @Inject(Muster) private readonly muster: Muster,
+    @Inject(Traffic) private readonly traffic: Traffic,
+  ) {}
 
   @Get()
   @Redirect('/docs')
@@ -42,7 +46,7 @@ export class AboutController {
 
   @Get('readyz')
   async readiness(): Promise<object> {
-    if (!(await this.muster.isReady()))
+    if (this.traffic.isLeaving || !(await this.muster.isReady()))
       throw new Refusal('unavailable', 'This node is shutting down, or cannot reach its store.');
     return { status: 'ok' };
   }

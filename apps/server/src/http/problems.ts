@@ -2,6 +2,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import type { FastifyReply } from 'fastify';
 import { isRetryable, problemOf } from '#lib/api';
 import { Refusal } from '#lib/rules';
+import { tooLarge } from '../transport.js';
 
 export function sendProblem(reply: FastifyReply, refusal: Refusal): FastifyReply {
   const problem = problemOf(refusal);
@@ -24,7 +25,7 @@ export class ProblemFilter implements ExceptionFilter {
     const status = error instanceof HttpException ? error.getStatus() : (error.statusCode ?? 500);
     if (status === 404)
       return new Refusal('not_found', `No route ${request.method} ${request.url}. The routes are listed at /docs.`);
-    if (status === 413) return new Refusal('over_limit', `A request body has at most ${this.bodyLimit} bytes.`);
+    if (status === 413) return tooLarge(this.bodyLimit);
     return new Refusal(status < 500 ? 'invalid' : 'internal', error.message);
   }
 }

@@ -2,26 +2,9 @@ import type { FastifyRequest } from 'fastify';
 import { isShape, type FieldSpec, type Route } from '#lib/api';
 import { isJsonObject } from '#lib/json';
 import { Refusal } from '#lib/rules';
-import type { Credentials } from '#lib/service';
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-/** Plain `JSON.parse`, since a key such as `__proto__` is ordinary data here. */
-export function parseBody(bytes: Uint8Array): unknown {
-  try {
-    return bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
-  } catch (error) {
-    throw new Refusal('invalid', `The body is not JSON in UTF-8: ${(error as Error).message}`);
-  }
-}
 
 export function bearer(authorization: string | undefined): string | undefined {
   return /^Bearer +(\S+)$/i.exec(authorization?.trim() ?? '')?.[1];
-}
-
-export function credentialsOf({ headers }: FastifyRequest, signal?: AbortSignal): Credentials {
-  const { authorization, 'idempotency-key': key, traceparent } = headers as Record<string, string | undefined>;
-  return { token: bearer(authorization), key, traceparent, signal };
 }
 
 /** A URL holds only text. What does not read as the field's type is left for the check to refuse. */

@@ -1,6 +1,5 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import {
-  fieldsOf,
   OPERATION_NAMES,
   operations,
   routeOf,
@@ -11,8 +10,9 @@ import {
   type OperationName,
 } from '#lib/api';
 import type { Muster } from '#lib/service';
+import { credentialsFrom, parseBody, waits } from '../transport.js';
 import { streamEvents } from './event-stream.js';
-import { credentialsOf, inputOf, parseBody } from './requests.js';
+import { inputOf } from './requests.js';
 
 function whenGone(reply: FastifyReply): AbortSignal {
   const gone = new AbortController();
@@ -31,14 +31,14 @@ export function addRoutes(fastify: FastifyInstance, muster: Muster): void {
   for (const name of OPERATION_NAMES) {
     const operation: Operation = operations[name];
     const route = routeOf(operation);
-    const waits = fieldsOf(operation.input).some((field) => field.name === 'wait');
     fastify.route({
       method: route.method,
       url: route.path.replace(/\{(\w+)\}/g, ':$1'),
       exposeHeadRoute: false,
       async handler(request, reply) {
         const input = inputOf(route, request) as InputOf<OperationName>;
-        const credentials = credentialsOf(request, waits ? whenGone(reply) : undefined);
+        const gone = waits(name) ? whenGone(reply) : undefined;
+        const credentials = credentialsFrom((header) => request.headers[header]?.toString(), gone);
         if (name === 'event.list' && request.headers.accept?.includes('text/event-stream')) {
           return streamEvents(muster, input as ListEvents, credentials, reply);
         }
