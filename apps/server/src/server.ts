@@ -40,7 +40,7 @@ export async function startServer(settings: ServerSettings = {}): Promise<Server
     try {
       if (note) rmSync(note, { force: true });
       // The transports stay open meanwhile: a request for a team that has moved is passed on to its new node.
-      await muster.close();
+      await muster.drain();
     } finally {
       await finishRequests(transports, traffic);
       await app.close();
