@@ -20,3 +20,4 @@ export * from './proto-text.js';
 export * from './shapes.js';
 export * from './team-definition.js';
 export * from './team-file.js';
+export * as fields from './fields.js';

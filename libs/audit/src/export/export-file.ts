@@ -60,7 +60,8 @@ export class ExportFile implements Log {
       hash: checker.place.head.hash,
     });
     try {
-      for await (const _ of this.read(this.start, checker));
+      const pages = this.read(this.start, checker);
+      while (!(await pages.next()).done);
       const { key, time } = checker.finish();
       const found = { ...whole(), key, signed_at: time };
       if (pinned === undefined || pinned === key) return { ok: true, ...found };

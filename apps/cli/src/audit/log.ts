@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import type { TimelineEntry, TimelineRequest } from '#lib/api';
+import { UsageError } from '../failure.js';
+import { count, jsonText, paint, print, wantsJson } from '../output.js';
+import { interruption } from '../signals.js';
+import type { Source } from './source.js';
+import { Columns } from './timeline.js';
+
+export interface LogOptions extends Pick<TimelineRequest, 'agent' | 'type' | 'chain' | 'since' | 'until'> {
+  all?: boolean;
+  follow?: boolean;
+}
+
+const POLL_SECONDS = 15;
+
+async function* pagesOf(source: Source, options: LogOptions): AsyncGenerator<TimelineEntry[]> {
+  const { agent, type, chain, since, until, follow } = options;
+  const { client, team } = source;
+  if (follow && (!client || until !== undefined))
+    throw new UsageError('--follow goes with neither --file nor --until.');
+  const stop = new AbortController();
+  if (follow) void interruption().then(() => stop.abort());
+  for (let after = 0; !stop.signal.aborted;) {
+    const page = await source.ask('audit.log', { agent, type, chain, since, until, after, limit: 1000 });
+    yield page.items;
+    after = page.through;
+    if (page.next !== null) continue;
+    if (!follow) return;
+    await client
+      ?.call('event.list', { team, after, limit: 1, wait: POLL_SECONDS }, { signal: stop.signal })
+      .catch((error: unknown) => stop.signal.aborted || Promise.reject(error as Error));
+  }
+}
+
+/** A list, written as it comes. A followed log has no end, so it is JSON Lines. */
+async function printJson(pages: AsyncGenerator<TimelineEntry[]>, follow: boolean | undefined): Promise<void> {
+  let opening = '[';
+  for await (const entries of pages) {
+    for (const entry of entries) {
+      process.stdout.write(follow ? `${jsonText(entry)}\n` : `${opening}\n${jsonText(entry)}`);
+      opening = ',';
+    }
+  }
+  if (!follow) print(opening === '[' ? '[]' : '\n]');
+}
+
+export async function printLog(source: Source, _: string[], options: LogOptions, command: Command): Promise<void> {
+  const pages = pagesOf(source, options);
+  if (wantsJson(command)) return printJson(pages, options.follow);
+  const columns = new Columns();
+  const showsAll = options.all === true || options.type !== undefined;
+  let [shown, hidden] = [0, 0];
+  let latestChain = 0;
+  for await (const all of pages) {
+    const entries = all.filter(({ tone }) => showsAll || tone !== 'bookkeeping');
+    hidden += all.length - entries.length;
+    columns.fit(entries);
+    const lines = entries.map((entry) => {
+      const startsChain = shown++ > 0 && (entry.chain ?? 0) > latestChain;
+      latestChain = Math.max(latestChain, entry.chain ?? 0);
+      return (startsChain ? '\n' : '') + columns.dated(entry);
+    });
+    if (lines.length > 0) print(lines.join('\n'));
+  }
+  if (options.follow) return;
+  if (shown + hidden === 0) print('No event fits.');
+  if (hidden > 0) print(paint('dim', `\n${count(hidden, 'event')} of bookkeeping left out. --all shows them.`));
+}
