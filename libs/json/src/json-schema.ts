@@ -16,8 +16,10 @@ const options: Options = {
   validateSchema: false,
   validateFormats: false,
   meta: false,
+  ownProperties: true,
   code: { regExp },
 };
+const ENDLESS = 'the schema refers to itself without end';
 const validators = new WeakMap<JsonObject, ValidateFunction>();
 
 function validatorFor(schema: JsonObject): ValidateFunction {
@@ -30,17 +32,23 @@ function validatorFor(schema: JsonObject): ValidateFunction {
 /** Why this is not a usable JSON Schema, if it is not. */
 export function schemaProblem(schema: JsonObject): string | undefined {
   try {
-    validatorFor(schema);
+    validatorFor(schema)(null);
     return undefined;
   } catch (error) {
-    return (error as Error).message;
+    return error instanceof RangeError ? ENDLESS : (error as Error).message;
   }
 }
 
 /** The first way in which the value departs from the schema, in words. */
 export function mismatch(schema: JsonObject, value: unknown): string | undefined {
   const validate = validatorFor(schema);
-  return validate(value) ? undefined : validate.errors?.map(describe).join('; ');
+  try {
+    return validate(value) ? undefined : validate.errors?.map(describe).join('; ');
+  } catch (error) {
+    // A circle of $refs may lie in a branch that only some values reach.
+    if (error instanceof RangeError) return ENDLESS;
+    throw error;
+  }
 }
 
 function describe({ instancePath, message, params }: ErrorObject): string {

@@ -46,5 +46,8 @@ export function byteLength(text: string): number {
 
 /** Cuts text that goes into an error or a summary. */
 export function excerpt(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+  if (text.length <= length) return text;
+  // Providers refuse half of a surrogate pair.
+  const kept = text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+  return `${kept}… (${text.length - kept.length} more characters)`;
 }

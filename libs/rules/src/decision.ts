@@ -13,6 +13,7 @@ export class Decision<State extends StreamState, Events> {
   /** Never earlier than the last event, whatever the clock of this node says. */
   readonly now: Instant;
   private inputSeq: Seq = 0;
+  private cause: Seq | undefined;
 
   constructor(
     private readonly rules: Evolving<State, Events>,
@@ -50,7 +51,15 @@ export class Decision<State extends StreamState, Events> {
 
   emit<T extends keyof Events & string>(type: T, data: Events[T], chain: Seq | null = null, cause?: Seq): Seq {
     const input = this.accept();
-    return this.record(type, data, chain, cause ?? input, undefined);
+    return this.record(type, data, chain, cause ?? this.cause ?? input, undefined);
+  }
+
+  /** Runs a rule whose events follow from `cause`, where the input only gave the occasion. */
+  because(cause: Seq, rule: () => void): void {
+    const outer = this.cause;
+    this.cause = cause;
+    rule();
+    this.cause = outer;
   }
 
   private record(type: string, data: unknown, chain: Seq | null, cause: Seq | null, input: LogEvent['input']): Seq {

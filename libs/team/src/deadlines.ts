@@ -1,5 +1,6 @@
 import type { Instant, Seq } from '#lib/rules';
 import type { Cooldown } from './chat/events.js';
+import { placeOf } from './sorted.js';
 import type { Team } from './team.js';
 import type { Turn } from './turns/events.js';
 
@@ -13,22 +14,15 @@ interface Waiter {
 export function setDeadline(team: Team, waiter: Waiter, deadline: Deadline): void {
   clearDeadline(team, waiter);
   waiter.deadline = deadline;
-  team.deadlines.splice(position(team.deadlines, deadline), 0, deadline);
+  team.deadlines.splice(placeOf(team.deadlines, deadline, byTime), 0, deadline);
 }
 
 export function clearDeadline(team: Team, waiter: Waiter): void {
   if (!waiter.deadline) return;
-  team.deadlines.splice(position(team.deadlines, waiter.deadline), 1);
+  team.deadlines.splice(placeOf(team.deadlines, waiter.deadline, byTime), 1);
   waiter.deadline = undefined;
 }
 
-function position(deadlines: Deadline[], { at, id }: Deadline): number {
-  let [low, high] = [0, deadlines.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const other = deadlines[middle] as Deadline;
-    if ((other.at - at || other.id - id) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+function byTime(a: Deadline, b: Deadline): number {
+  return a.at - b.at || a.id - b.id;
 }

@@ -1,8 +1,10 @@
 import { Decision, known, Refusal, RUNTIME, type Instant, type Rules } from '#lib/rules';
 import { answerGate, lapseGate } from './approvals/gates.js';
+import { hasWaitedInVain } from './budgets/reservations.js';
 import { recoverCalls, takeFailure, timeOut } from './calls/failures.js';
 import { takeAnswer, takeToolResult } from './calls/results.js';
 import { cancelChain } from './chains/ending.js';
+import type { Cooldown } from './chat/events.js';
 import { receiveMessage } from './chat/from-people.js';
 import { evolve, type TeamEvent, type TeamEvents, type TeamInput, type TeamInputs } from './events.js';
 import { followUp } from './follow-up.js';
@@ -33,7 +35,7 @@ const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]
   'chain_stop.requested'(d, { chain: id }) {
     const chain = d.state.chains.get(id);
     if (!chain) throw new Refusal('not_found', `No open chain ${id} in ${d.state.settings.name}.`);
-    d.accept(id);
+    d.accept(id, id);
     cancelChain(d, chain, 'stopped', 'A person stopped this chain.');
   },
   'attention.dismissed': () => undefined,
@@ -56,25 +58,21 @@ const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]
 function passDeadline(d: TeamDecision): void {
   const [deadline] = d.state.deadlines;
   if (!deadline || deadline.at > d.now) throw new Refusal('conflict', 'No deadline has passed.');
-  if ('cooldown' in deadline) {
-    const { from, to, thread, deferred } = deadline.cooldown;
-    const chain = known(deferred[0], 'wake').chain.id;
-    const until = d.now + d.state.settings.limits.cooldown;
-    d.accept(chain, deadline.id);
-    d.emit(
-      'cooldown.ended',
-      { from: from.name, to: to.name, thread, wakes: deferred.map(({ id }) => id), until },
-      chain,
-    );
-    return;
-  }
+  if ('cooldown' in deadline) return endCooldown(d, deadline.cooldown);
   const { turn } = deadline;
-  d.accept(turn.chain.id, deadline.id);
+  const passed = d.accept(turn.chain.id, deadline.id);
   if (turn.call) return timeOut(d, turn);
   if (turn.gate) return lapseGate(d, turn.gate);
-  const unpaidFor = turn.hold === 'budget' ? d.now - (turn.unpaidSince ?? d.now) : -1;
-  if (unpaidFor < d.state.settings.limits.budget_timeout) return resume(d, turn);
+  if (turn.hold !== 'budget' || !hasWaitedInVain(d, turn)) return resume(d, turn, passed);
   endTurn(d, turn, 'failed', { reason: 'The daily budget never covered its next call.' });
+}
+
+function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown): void {
+  const first = known(deferred[0], 'wake');
+  const wakes = deferred.map(({ id }) => id);
+  const until = d.now + d.state.settings.limits.cooldown;
+  d.accept(first.chain.id, first.id);
+  d.emit('cooldown.ended', { from: from.name, to: to.name, thread, wakes, until }, first.chain.id);
 }
 
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {

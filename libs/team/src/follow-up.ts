@@ -1,3 +1,4 @@
+import type { Seq } from '#lib/rules';
 import { chaseAcks } from './asks/acks.js';
 import { closeAsks } from './asks/asks.js';
 import { reservation, reviewBudgetMark } from './budgets/reservations.js';
@@ -6,6 +7,7 @@ import type { Chain } from './chains/events.js';
 import type { TeamEvent } from './events.js';
 import { findMember } from './roster/members.js';
 import type { Member, Team, TeamDecision } from './team.js';
+import type { Turn } from './turns/events.js';
 import { resume } from './turns/steps.js';
 import { canDispatch, dispatch } from './wakes/dispatch.js';
 
@@ -15,36 +17,49 @@ import { canDispatch, dispatch } from './wakes/dispatch.js';
  */
 export function followUp(d: TeamDecision): void {
   const team = d.state;
-  const chains = new Set<Chain>();
+  /** With the latest event that may have finished some of its work. */
+  const chains = new Map<Chain, Seq>();
   const members = new Set<Member>();
   let read = 0;
   const takeNote = (): void => {
     for (let event = d.events[read]; event; event = d.events[++read]) {
       const chain = mayFinishWork(event) && team.chains.get(event.chain ?? 0);
-      if (chain) chains.add(chain);
+      if (chain) chains.set(chain, event.seq);
       for (const member of mayHaveWork(team, event)) if (member) members.add(member);
     }
   };
-  const open = (): Chain[] => [...chains].filter((chain) => team.chains.has(chain.id));
+  const inEachChain = (rule: (d: TeamDecision, chain: Chain) => void): void => {
+    for (const [chain, cause] of chains) if (team.chains.has(chain.id)) d.because(cause, () => rule(d, chain));
+    takeNote();
+  };
 
-  for (let quiet = false; !quiet;) {
-    takeNote();
-    for (const chain of open()) {
-      chaseAcks(d, chain);
-      closeAsks(d, chain);
-    }
-    takeNote();
-    for (const turn of team.budget.waiting) {
-      if (reservation(d, turn) !== undefined) resume(d, turn);
-    }
+  takeNote();
+  for (;;) {
+    inEachChain(reviewAsks);
+    resumeAffordable(d);
     for (const member of members) dispatch(d, member);
     members.clear();
-    if (d.events.slice(read).some(mayFinishWork)) continue;
-    for (const chain of open()) settle(d, chain);
+    const finishedMore = d.events.slice(read).some(mayFinishWork);
     takeNote();
-    quiet = ![...members].some((member) => canDispatch(team, member));
+    if (finishedMore) continue;
+    inEachChain(settle);
+    if (![...members].some((member) => canDispatch(team, member))) break;
   }
   reviewBudgetMark(d);
+}
+
+function reviewAsks(d: TeamDecision, chain: Chain): void {
+  chaseAcks(d, chain);
+  closeAsks(d, chain);
+}
+
+/** If the cheapest turn cannot be paid for, none can, unless a new team file has given one a model that is free. */
+function resumeAffordable(d: TeamDecision): void {
+  const { waiting } = d.state.budget;
+  const affordable = (turn: Turn): boolean => reservation(d, turn) !== undefined;
+  while (waiting[0] && affordable(waiting[0])) resume(d, waiting[0]);
+  if (d.events[0]?.type !== 'team.applied') return;
+  for (const turn of [...waiting]) if (affordable(turn)) resume(d, turn);
 }
 
 function mayFinishWork({ type }: TeamEvent): boolean {

@@ -40,7 +40,8 @@ export interface Team {
   cooldowns: Map<string, Cooldown>;
   state: { entries: Map<string, StateEntry>; keys: number; bytes: number };
   tasks: { all: Task[]; open: Set<Task> };
-  budget: { day: number; spent: number; reserved: number; waiting: Set<Turn> };
+  /** `waiting` has the turn that needs the fewest tokens first. */
+  budget: { day: number; spent: number; reserved: number; waiting: Turn[] };
   needsYou: Map<string, Mark>;
   /** Earliest first. */
   deadlines: Deadline[];
@@ -95,7 +96,7 @@ export function emptyTeam(): Team {
     cooldowns: new Map(),
     state: { entries: new Map(), keys: 0, bytes: 0 },
     tasks: { all: [], open: new Set() },
-    budget: { day: 0, spent: 0, reserved: 0, waiting: new Set() },
+    budget: { day: 0, spent: 0, reserved: 0, waiting: [] },
     needsYou: new Map(),
     deadlines: [],
   };

@@ -45,10 +45,11 @@ export const evolveApprovals: Evolvers<Team, ApprovalEvents> = {
     setHold(team, turn, 'gate');
     setDeadline(team, turn, { at: data.until, id, turn });
   },
-  'approval.decided'(team, verdict) {
+  'approval.decided'(team, verdict, { seq }) {
     const { turn } = known(team.gates.get(verdict.approval), 'approval');
     team.gates.delete(verdict.approval);
     turn.gate = undefined;
+    turn.heldBy = seq;
     known(turn.step, 'step').verdict = verdict;
     clearDeadline(team, turn);
     setHold(team, turn, 'parked');

@@ -51,7 +51,7 @@ function close(d: TeamDecision, ask: Ask, failure: string | undefined): void {
 /** For a member that was stopped: asks to it fail, and its own will not wake it again. */
 export function dropAsks(d: TeamDecision, chain: Chain, member: Member, reason: string): void {
   for (const ask of [...chain.asks]) {
-    if (ask.from === member) d.emit('ask.closed', { ask: ask.id, outcome: 'cancelled' }, chain.id);
+    if (ask.from === member) d.emit('ask.closed', { ask: ask.id, outcome: 'cancelled', reason }, chain.id);
     if (ask.to === member) close(d, ask, reason);
   }
 }

@@ -1,5 +1,5 @@
 import { known, type Evolvers, type Seq } from '#lib/rules';
-import { chainOf, type Chain } from '../chains/events.js';
+import { chainOf, noteStop, type Chain } from '../chains/events.js';
 import type { Post } from '../chat/events.js';
 import { memberOf } from '../roster/members.js';
 import type { Member, Team } from '../team.js';
@@ -44,7 +44,7 @@ interface AckStep {
 export interface AskEvents {
   /** Its cause is the mention that it goes with. */
   'ask.opened': { from: string; to: string; response_required?: boolean; ack_required?: boolean };
-  'ask.closed': { ask: Seq; outcome: 'answered' | 'quiet' | 'failed' | 'cancelled' };
+  'ask.closed': { ask: Seq; outcome: 'answered' | 'quiet' | 'failed' | 'cancelled'; reason?: string };
   'ack.sent': AckStep & { restatement: string };
   'ack.verified': AckStep & { correction?: string };
   'ack.reminded': AckStep & { owed: Ack['owed'] };
@@ -104,6 +104,7 @@ export const evolveAsks: Evolvers<Team, AskEvents> = {
   },
   'ask.closed'(team, data) {
     const ask = askOf(team, data.ask);
+    if (data.outcome === 'cancelled') noteStop(ask.chain, ask.from, data.reason);
     ask.chain.asks.delete(ask);
     team.asks.delete(ask.id);
   },

@@ -34,7 +34,9 @@ export const evolveAttention: Evolvers<Team, AttentionEvents> = {
   'attention.requested'({ needsYou }, mark) {
     needsYou.delete(markKey(mark.thread));
     needsYou.set(markKey(mark.thread), mark);
-    if (needsYou.size > KEPT) needsYou.delete(needsYou.keys().next().value as string);
+    if (needsYou.size <= KEPT) return;
+    const [oldest = '', next = ''] = needsYou.keys();
+    needsYou.delete(oldest === markKey(undefined) ? next : oldest);
   },
   'attention.cleared'(team, { thread }) {
     team.needsYou.delete(markKey(thread));

@@ -15,3 +15,8 @@ export function spend(team: Team, tokens: number): void {
   team.budget.spent = spentToday(team, team.time) + tokens;
   team.budget.day = dayOf(team.time);
 }
+
+/** Whether only a raise or a new day can pay for the turn's next call. */
+export function isBeyondBudget(team: Team, { needs }: { needs: number }): boolean {
+  return spentToday(team, team.time) + needs > team.settings.daily_tokens;
+}

@@ -1,8 +1,9 @@
 import { markKey } from '../attention/events.js';
+import type { TeamEvent } from '../events.js';
 import { DAY } from '../roster/limits.js';
 import type { Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
-import { dayOf, spentToday } from './ledger.js';
+import { dayOf, isBeyondBudget, spentToday } from './ledger.js';
 
 /**
  * The rules do not hold transcripts, so they cannot know a request's worst case. They reserve this much, which covers
@@ -11,7 +12,7 @@ import { dayOf, spentToday } from './ledger.js';
 const USUAL_RESERVATION = 64_000;
 
 export function modelOf({ settings }: Team, { member: { profile }, onFallback }: Turn): string | undefined {
-  return onFallback ? (profile.fallback ?? settings.fallback) : (profile.model ?? settings.model);
+  return (onFallback ? (profile.fallback ?? settings.fallback) : undefined) ?? profile.model ?? settings.model;
 }
 
 /** The tokens to reserve for the turn's next call, or undefined if the budget cannot cover it now. */
@@ -31,17 +32,26 @@ export function waitForBudget(d: TeamDecision, turn: Turn): void {
   d.emit('turn.held', { turn: turn.id, reason: 'budget', until }, turn.chain.id);
 }
 
+export function hasWaitedInVain(d: TeamDecision, turn: Turn): boolean {
+  const waited = d.now - (turn.unpaidSince ?? d.now);
+  return waited >= d.state.settings.limits.budget_timeout && reservation(d, turn) === undefined;
+}
+
 /** Keeps *needs you* set for as long as a turn waits that even the end of all running calls would not pay for. */
 export function reviewBudgetMark(d: TeamDecision): void {
   const team = d.state;
   const marked = team.needsYou.has(markKey(undefined));
-  const [turn] = team.budget.waiting;
-  if (!turn) return void (marked && d.emit('attention.cleared', {}));
-  const [limit, spent] = [team.settings.daily_tokens, spentToday(team, d.now)];
-  const justHeld = d.events.some((event) => event.type === 'turn.held' || event.type === 'model.answered');
-  if (marked || !justHeld || spent + turn.needs <= limit) return;
+  const turn = team.budget.waiting.at(-1);
+  if (!turn || !isBeyondBudget(team, turn)) return void (marked && d.emit('attention.cleared', {}));
+  // A mark that a person dismissed comes back only with news.
+  if (marked || !d.events.some(tightensBudget)) return;
   const text =
-    `${turn.member.name} needs up to ${turn.needs} tokens, and ${spent} of today's ${limit} are spent. ` +
-    'Raise budget.daily_tokens in the team file, or wait until midnight UTC.';
-  d.emit('attention.requested', { reason: 'budget', text }, turn.chain.id);
+    `${turn.member.name} needs up to ${turn.needs} tokens, and ${spentToday(team, d.now)} of today's ` +
+    `${team.settings.daily_tokens} are spent. Raise budget.daily_tokens in the team file, or wait until midnight UTC.`;
+  d.emit('attention.requested', { reason: 'budget', text }, turn.chain.id, turn.heldBy);
+}
+
+function tightensBudget(event: TeamEvent): boolean {
+  if (event.type === 'turn.held') return event.data.reason === 'budget';
+  return event.type === 'model.answered' || event.type === 'usage.assumed' || event.type === 'team.configured';
 }

@@ -12,3 +12,12 @@ export function abandonCall(d: TeamDecision, turn: Turn, reason: CallEvents['cal
   }
   return abandoned;
 }
+
+/** Whether the turn has a tool call out that may take effect and is not safe to repeat. */
+export function mayHaveActed({ call, step }: Turn): boolean {
+  return call?.kind === 'tool' && !call.unmade && !step?.calls[step.next]?.outside?.repeatable;
+}
+
+export function unknownOutcome(why: string): { status: 'unknown'; result: string } {
+  return { status: 'unknown', result: `Outcome unknown: it may or may not have taken effect. ${why}` };
+}

@@ -2,8 +2,8 @@ import { known } from '#lib/rules';
 import type { TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
-import { PATIENCE, takeStep } from '../turns/steps.js';
-import { abandonCall } from './abandon.js';
+import { goOn, PATIENCE, takeStep } from '../turns/steps.js';
+import { abandonCall, mayHaveActed, unknownOutcome } from './abandon.js';
 import type { CallInputs } from './events.js';
 import { acceptResult } from './results.js';
 import { finishTool } from './tool-calls.js';
@@ -14,7 +14,7 @@ const LONGEST_RETRY_AFTER = 3_600_000;
 
 export function takeFailure(d: TeamDecision, failure: CallInputs['call.failed']): void {
   const { kind, message, model, tokens, retry_after } = failure;
-  const { turn, call } = acceptResult(d, failure);
+  const { turn, call } = acceptResult(d, failure, 'model');
   if (kind === 'under_reserved') return takeStep(d, turn);
   if (tokens) d.emit('usage.assumed', { agent: turn.member.name, model, tokens }, turn.chain.id);
   if (kind === 'fatal') return endTurn(d, turn, 'failed', { reason: message });
@@ -38,36 +38,32 @@ function retry(d: TeamDecision, turn: Turn, message: string, retryAfter = 0): vo
   if (model === undefined || turn.onFallback) {
     return endTurn(d, turn, 'failed', { reason: `The model failed ${turn.retries} times. ${message}` });
   }
-  takeStep(d, turn, d.emit('fallback.chosen', { turn: turn.id, model }, turn.chain.id));
+  goOn(d, turn, d.emit('fallback.chosen', { turn: turn.id, model }, turn.chain.id));
 }
 
 export function timeOut(d: TeamDecision, turn: Turn): void {
   const { kind } = known(turn.call, 'call');
+  const uncertain = mayHaveActed(turn);
   abandonCall(d, turn, 'timeout');
   if (kind !== 'tool') return retry(d, turn, 'It did not answer in time.');
   const result = 'It ran out of time and was aborted.';
-  finishTool(d, turn, isRepeatable(turn) ? { status: 'error', result } : unknownOutcome(result));
+  finishTool(d, turn, uncertain ? unknownOutcome(result) : { status: 'error', result });
   takeStep(d, turn);
 }
 
 /** Starts again every call that is safe to repeat. The model hears of the others. */
 export function recoverCalls(d: TeamDecision): void {
   for (const turn of [...d.state.turns.values()]) {
-    if (!turn.call) continue;
-    const { kind, unmade } = turn.call;
-    const abandoned = abandonCall(d, turn, unmade ? 'unmade' : 'lost');
-    if (kind === 'tool' && !unmade && !isRepeatable(turn)) {
-      finishTool(d, turn, unknownOutcome('The server restarted while it ran.'));
-    }
-    if (turn.restarts < PATIENCE) takeStep(d, turn, abandoned);
-    else endTurn(d, turn, 'failed', { reason: `It was restarted ${PATIENCE} times without progress.` });
+    if (turn.call) d.because(turn.call.id, () => recoverCall(d, turn));
   }
 }
 
-function isRepeatable({ step }: Turn): boolean {
-  return step?.calls[step.next]?.outside?.repeatable ?? false;
-}
-
-function unknownOutcome(why: string): { status: 'unknown'; result: string } {
-  return { status: 'unknown', result: `Outcome unknown: it may or may not have taken effect. ${why}` };
+function recoverCall(d: TeamDecision, turn: Turn): void {
+  const uncertain = mayHaveActed(turn);
+  const abandoned = abandonCall(d, turn, turn.call?.unmade ? 'unmade' : 'lost');
+  d.because(abandoned, () => {
+    if (uncertain) finishTool(d, turn, unknownOutcome('The server restarted while it ran.'));
+    if (turn.restarts < PATIENCE) takeStep(d, turn);
+    else endTurn(d, turn, 'failed', { reason: `It was restarted ${PATIENCE} times without progress.` });
+  });
 }

@@ -4,7 +4,7 @@ import { tasksInHand } from '../tasks/tasks.js';
 import type { TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
-import { correct, takeStep } from '../turns/steps.js';
+import { correct, goOn, takeStep } from '../turns/steps.js';
 import type { AnswerPart, Call, CallInputs } from './events.js';
 import { finishTool } from './tool-calls.js';
 
@@ -16,16 +16,21 @@ export function textOf(parts: AnswerPart[]): string {
 }
 
 /** Logs the result of a call, unless the turn has stopped waiting for that attempt. */
-export function acceptResult(d: TeamDecision, result: { turn: Seq; call: Seq }): { turn: Turn; call: Call } {
+export function acceptResult(
+  d: TeamDecision,
+  result: { turn: Seq; call: Seq },
+  of: 'model' | 'tool',
+): { turn: Turn; call: Call } {
   const turn = d.state.turns.get(result.turn);
   const call = turn?.call;
   if (!turn || call?.id !== result.call) throw new Refusal('conflict', `Call ${result.call} is no longer open.`);
+  if ((call.kind === 'tool') !== (of === 'tool')) throw new Refusal('invalid', `Call ${call.id} is not a ${of} call.`);
   d.accept(turn.chain.id, call.id);
   return { turn, call };
 }
 
 export function takeAnswer(d: TeamDecision, answer: CallInputs['model.answered']): void {
-  const { turn, call } = acceptResult(d, answer);
+  const { turn, call } = acceptResult(d, answer, 'model');
   if (call.kind === 'compaction') return takeSummary(d, turn);
   if (known(turn.step, 'step').calls.length > 0) return takeStep(d, turn);
   if (answer.cut_off) return correct(d, turn, CUT_OFF);
@@ -37,7 +42,8 @@ export function takeAnswer(d: TeamDecision, answer: CallInputs['model.answered']
 /** A summary may forget things, so what the agent must not forget is restated from the team's state. */
 function takeSummary(d: TeamDecision, turn: Turn): void {
   const { member, chain } = turn;
-  const asks = [...chain.asks];
+  // The transcript is the thread's, and other chains in it may have asks open too.
+  const asks = [...d.state.asks.values()].filter((ask) => ask.chain.thread === chain.thread);
   const facts = {
     turn: turn.id,
     agent: member.name,
@@ -49,11 +55,11 @@ function takeSummary(d: TeamDecision, turn: Turn): void {
     awaits: asks.filter((ask) => ask.from === member).map((ask) => ({ agent: ask.to.name, message: ask.message })),
     notes: [...member.notes.values()].map((note) => note.seq),
   };
-  takeStep(d, turn, d.emit('transcript.compacted', facts, chain.id));
+  goOn(d, turn, d.emit('transcript.compacted', facts, chain.id));
 }
 
 export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.returned']): void {
-  const { turn } = acceptResult(d, returned);
+  const { turn } = acceptResult(d, returned, 'tool');
   const { status, result } = returned;
   // A failure's text is short and the rules quote it; a result may be large, and is logged once.
   finishTool(d, turn, { status, result: status === 'ok' ? undefined : result });

@@ -2,6 +2,7 @@ import { listed, mismatch, type JsonObject } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import type { TeamDecision } from '../team.js';
 import { BUILT_IN_TOOLS, isEquipped, needsApproval, TEAM_TOOLS } from '../tools/catalog.js';
+import type { TeamTool } from '../tools/tool.js';
 import type { Turn } from '../turns/events.js';
 import { signatureOf, type CallEvents, type Step, type ToolCall } from './events.js';
 
@@ -62,31 +63,24 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
     d.emit('approval.requested', { ...gate, warning: uncertain ? UNCERTAIN : undefined }, chain.id, step.answer);
     return undefined;
   }
-  if (rule) {
-    try {
-      return { status: 'ok', ...rule.run(d, turn, args) };
-    } catch (error) {
-      if (error instanceof Refusal) return { status: 'error', result: error.message };
-      throw error;
-    }
-  }
+  if (rule) return runRule(d, turn, rule, args);
   if (team.paused || member.paused) {
     d.emit('turn.held', { turn: turn.id, reason: 'parked' }, chain.id);
   } else {
     const until = d.now + (outside?.timeout ?? 0);
-    d.emit(
-      'call.started',
-      {
-        turn: turn.id,
-        kind: 'tool',
-        tool: name,
-        agent: member.name,
-        thread: chain.thread,
-        attempt: turn.restarts + 1,
-        until,
-      },
-      chain.id,
-    );
+    const started = { tool: name, agent: member.name, thread: chain.thread, attempt: turn.restarts + 1, until };
+    d.emit('call.started', { turn: turn.id, kind: 'tool', ...started }, chain.id);
   }
   return undefined;
+}
+
+/** A refusal tells the model that nothing changed, so one that comes after an event is a bug like any other throw. */
+function runRule(d: TeamDecision, turn: Turn, rule: TeamTool, args: JsonObject): Ending {
+  const emitted = d.events.length;
+  try {
+    return { status: 'ok', ...rule.run(d, turn, args) };
+  } catch (error) {
+    if (error instanceof Refusal && d.events.length === emitted) return { status: 'error', result: error.message };
+    throw error;
+  }
 }

@@ -1,7 +1,10 @@
 import type { Json } from '#lib/json';
+import { isBeyondBudget } from '../budgets/ledger.js';
 import { postNotice } from '../chat/notices.js';
+import { isMember } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
+import type { Turn } from '../turns/events.js';
 import type { Chain, ChainEnding } from './events.js';
 
 /** Ends a chain of which nothing is running, queued, deferred or awaited. */
@@ -12,7 +15,7 @@ export function settle(d: TeamDecision, chain: Chain): void {
     return end(d, chain, firstEnding.outcome, firstEnding.reason);
   }
   if (!chain.outputSchema || chain.output) return end(d, chain, 'settled');
-  if (first && !chain.askedForOutput && d.state.members.get(first.key) === first) {
+  if (first && !chain.askedForOutput && isMember(d.state, first)) {
     d.emit('wake.queued', { agent: first.name, reason: 'output_due', depth: 1 }, chain.id);
   } else {
     end(d, chain, 'failed', 'The team gave no JSON that matches output_schema.');
@@ -54,14 +57,13 @@ function resultOf(chain: Chain): Json {
 /** `waiting` means that nothing in the chain can move until a person acts. */
 export function chainStatus(team: Team, chain: Chain): 'running' | 'waiting' {
   const paused = (member: { paused: boolean }): boolean => team.paused || member.paused;
-  const unpaid = team.needsYou.has('');
-  for (const { hold, member } of chain.turns) {
-    const held = hold === 'gate' || (hold === 'budget' && unpaid) || (hold === 'parked' && paused(member));
-    if (!held) return 'running';
+  const stuck = (turn: Turn | undefined): boolean =>
+    turn?.hold === 'gate' || (turn?.hold === 'budget' && isBeyondBudget(team, turn));
+  for (const turn of chain.turns) {
+    if (!stuck(turn) && !(turn.hold === 'parked' && paused(turn.member))) return 'running';
   }
   for (const { member } of chain.wakes) {
-    const ahead = member.turns.get(chain.thread)?.hold;
-    if (!paused(member) && ahead !== 'gate' && !(ahead === 'budget' && unpaid)) return 'running';
+    if (!paused(member) && !stuck(member.turns.get(chain.thread))) return 'running';
   }
   return 'waiting';
 }

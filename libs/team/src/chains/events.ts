@@ -63,6 +63,11 @@ export function chainOf(team: Team, event: { chain: Seq | null }): Chain {
   return known(team.chains.get(event.chain ?? 0), 'chain');
 }
 
+/** A member's open work was cancelled. If the result was its to give, the chain ends as stopped. */
+export function noteStop(chain: Chain, member: Member, reason: string | undefined): void {
+  if (member === chain.first) chain.firstEnding = { outcome: 'stopped', reason };
+}
+
 export const evolveChains: Evolvers<Team, ChainEvents> = {
   'chain_stop.requested': () => undefined,
   'chain.started'(team, data, { seq }) {

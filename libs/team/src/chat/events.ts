@@ -4,7 +4,7 @@ import { chainOf } from '../chains/events.js';
 import { clearDeadline, setDeadline, type Deadline } from '../deadlines.js';
 import { findMember, memberOf } from '../roster/members.js';
 import type { Member, Metadata, Team } from '../team.js';
-import { enqueue, openWake, type Wake } from '../wakes/events.js';
+import { enqueue, openWake, wakeOf, type Wake } from '../wakes/events.js';
 
 export type Outcome =
   'unknown' | 'self' | 'reply' | 'no_edge' | 'over_limit' | 'too_deep' | 'queue_full' | 'deferred' | 'woken';
@@ -118,10 +118,9 @@ export const evolveChat: Evolvers<Team, ChatEvents> = {
     if (sender && until !== undefined) startCooldown(team, sender, recipient, thread, until);
     enqueue(wake);
   },
-  'cooldown.ended'(team, { until }) {
-    // Its sender may have left the team, so the cooldown is found by its deadline, which is the one that passed.
-    const [deadline] = team.deadlines;
-    const cooldown = known(deadline && 'cooldown' in deadline ? deadline.cooldown : undefined, 'cooldown');
+  'cooldown.ended'(team, { wakes: [first = 0], until }, event) {
+    // Its sender may have left the team, so the cooldown is found through a wake and not by name.
+    const cooldown = known(wakeOf(chainOf(team, event), first).cooldown, 'cooldown');
     clearDeadline(team, cooldown);
     for (const wake of cooldown.deferred.splice(0)) enqueue(wake);
     startCooldown(team, cooldown.from, cooldown.to, cooldown.thread, until);

@@ -12,19 +12,23 @@ export interface Mention {
 const MOST_UNKNOWN = 10;
 const RESERVED = [USER, ...EVERYONE];
 
-// Emphasis stays in the text, so that a name such as __proto__ survives.
-const markdown = new MarkdownIt('commonmark', { html: false, maxNesting: MAX_NESTING }).disable('emphasis');
-const MAY_BE_MARKDOWN = /[`>[\\]|~~~|^(?: {4}| {0,3}\t)/m;
+// Emphasis stays in the text, so that a name such as __proto__ survives. Escapes stay tokens of their own.
+const markdown = new MarkdownIt('commonmark', { html: false, maxNesting: MAX_NESTING }).disable([
+  'emphasis',
+  'text_join',
+]);
+const MAY_BE_MARKDOWN = /[`>[\\\t]|~~~| {4}/;
 
 const URL = /(?::\/\/|\bwww\.|\bmailto:|[a-z\d]\.[a-z]{2,12}\/)[^\s，。、；！？）」<>]*/giu;
 
 /** Scripts that attach particles to a name, or write without spaces. */
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}`;
 const WORD = String.raw`(?![${UNSPACED}])[\p{L}\p{N}\p{M}]`;
-const ENDS_IN_WORD = new RegExp(`${WORD}$`, 'u');
+// A mark counts only on a letter: many emoji end in one.
+const ENDS_IN_WORD = new RegExp(String.raw`(?![${UNSPACED}])[\p{L}\p{N}]\p{M}*$`, 'u');
 const ENDS_UNSPACED = new RegExp(`[${UNSPACED}]$`, 'u');
-const CONTINUES_WORD = new RegExp(`^[_-]*${WORD}`, 'u');
-const CONTINUES_UNSPACED = /^[_-]*\p{N}/u;
+const CONTINUES_WORD = new RegExp(`^(?:-|_*)${WORD}`, 'u');
+const CONTINUES_UNSPACED = /^(?:-|_*)\p{N}/u;
 const DOMAIN = /^[\p{L}\p{N}-]+\.[a-z]{2}/iu;
 const UNKNOWN_NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_-]{0,62}[\p{L}\p{N}\p{M}])?/u;
 
@@ -38,7 +42,7 @@ export function findMentions(team: Team, text: string): Mention[] {
   let before = start;
   for (const piece of pieces) {
     const after = piece.slice(0, 200);
-    const mention = isAddress(before.slice(-2), after) ? undefined : nameAt(team, after);
+    const mention = after === '' || isAddress(before.slice(-4), after) ? undefined : nameAt(team, after);
     before = piece;
     if (!mention) continue;
     const key = mention.member?.key ?? fold(mention.name);
@@ -77,7 +81,9 @@ function proseOf(text: string): string {
     if (block.type === 'blockquote_open') quotes++;
     if (block.type === 'blockquote_close') quotes--;
     if (quotes > 0) continue;
-    for (const inline of block.children ?? []) prose += inline.type === 'text' ? inline.content : '\n';
+    for (const { type, content } of block.children ?? []) {
+      prose += type === 'text' || (type === 'text_special' && !/[@＠]/.test(content)) ? content : '\n';
+    }
     prose += '\n';
   }
   return prose;

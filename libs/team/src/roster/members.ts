@@ -8,6 +8,10 @@ export function findMember(team: Team, name: string): Member | undefined {
   return team.members.get(name) ?? team.members.get(fold(name));
 }
 
+export function isMember(team: Team, member: Member): boolean {
+  return team.members.get(member.key) === member;
+}
+
 /** For a name that an event gives. */
 export function memberOf(team: Team, name: string): Member {
   return known(findMember(team, name), 'member');

@@ -68,10 +68,10 @@ export const stateWrite = teamTool<Located & { value: Json; expected_version?: n
     const expected = args.expected_version;
     if (entry && (expected === undefined ? !hasSeen(turn, entry) : expected !== entry.version)) {
       const current = show(d, turn, entry);
-      throw new Refusal(
-        'version_mismatch',
-        `Not written: you had not seen this version. Merge and write again: ${current}`,
-      );
+      return {
+        status: 'error',
+        result: `Not written: you had not seen this version. Merge and write again: ${current}`,
+      };
     }
     if (!entry && expected) throw new Refusal('version_mismatch', 'Not written: the key does not exist any more.');
     return { result: `Written as version ${write(d, at, args.value, turn.member.name, turn.chain.id)}.` };

@@ -100,7 +100,7 @@ export const evolveTasks: Evolvers<Team, TaskEvents> = {
   },
   'task.updated'(team, { task: id, status, owner, add_blocked_by = [], add_blocks = [], note }) {
     const task = taskOf(team, id);
-    assign(team, task, status, owner === null ? undefined : (findMember(team, owner) ?? task.owner));
+    assign(team, task, status, owner === null ? undefined : memberOf(team, owner));
     block(task, add_blocked_by);
     for (const other of add_blocks) block(taskOf(team, other), [id]);
     task.note = note ?? task.note;

@@ -1,5 +1,5 @@
 import { Refusal, RUNTIME } from '#lib/rules';
-import { cap, requireMember } from '../roster/members.js';
+import { cap, isMember, requireMember } from '../roster/members.js';
 import { USER } from '../roster/names.js';
 import type { Member, Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
@@ -89,7 +89,9 @@ export function updateTask(d: TeamDecision, change: TaskChange, turn?: Turn): Ta
   const cycle = findCycle(team, id, add_blocked_by ?? [], add_blocks ?? []);
   if (cycle) throw new Refusal('conflict', `That would make a cycle, each waiting for the next: ${cycle.join(' → ')}.`);
 
-  const owner = change.owner === undefined ? task.owner : change.owner ? requireMember(team, change.owner) : undefined;
+  // A closed task remembers an owner who has left. It must pass neither to a namesake nor back to the one who left.
+  const holder = task.owner && isMember(team, task.owner) ? task.owner : undefined;
+  const owner = change.owner === undefined ? holder : change.owner ? requireMember(team, change.owner) : undefined;
   const changesHands = owner !== task.owner && task.status === 'in_progress';
   const status = change.status ?? (changesHands ? 'pending' : task.status);
   if (isOpen(status) && !isOpen(task.status)) requireRoom(team);

@@ -14,7 +14,7 @@ export interface ToolSpec {
 
 /** A tool that is a rule: it takes effect in the commit of the answer that called it. It fails by a `Refusal`. */
 export interface TeamTool<Arguments = JsonObject> extends ToolSpec {
-  run(d: TeamDecision, turn: Turn, args: Arguments): { result: string; ends_turn?: true };
+  run(d: TeamDecision, turn: Turn, args: Arguments): { result: string; status?: 'error'; ends_turn?: true };
 }
 
 /** The arguments are checked against `parameters` before `run` sees them. */

@@ -6,6 +6,7 @@ import { chainOf, type Chain } from '../chains/events.js';
 import type { Post } from '../chat/events.js';
 import { clearDeadline, setDeadline, type Deadline } from '../deadlines.js';
 import { memberOf } from '../roster/members.js';
+import { placeOf } from '../sorted.js';
 import type { TaskLine } from '../tasks/tasks.js';
 import type { Member, Team } from '../team.js';
 import { closeWake, wakeOf } from '../wakes/events.js';
@@ -31,6 +32,8 @@ export interface Turn {
   call: Call | undefined;
   gate: Gate | undefined;
   hold: Hold | undefined;
+  /** The event that last made it wait, from which it goes on. */
+  heldBy: Seq;
   deadline: Deadline | undefined;
   /** Failed calls since the last answer. */
   retries: number;
@@ -82,14 +85,19 @@ function takesASeat(hold: Hold | undefined): number {
   return hold === 'gate' || hold === 'parked' ? 0 : 1;
 }
 
+function byNeed(a: Turn, b: Turn): number {
+  return a.needs - b.needs || a.id - b.id;
+}
+
 export function setHold(team: Team, turn: Turn, hold: Hold | undefined): void {
   if (turn.hold === hold) return;
   const { member } = turn;
+  const { waiting } = team.budget;
   member.working += takesASeat(hold) - takesASeat(turn.hold);
   member.parked.delete(turn);
-  team.budget.waiting.delete(turn);
+  if (turn.hold === 'budget') waiting.splice(placeOf(waiting, turn, byNeed), 1);
   if (hold === 'parked') member.parked.add(turn);
-  if (hold === 'budget') team.budget.waiting.add(turn);
+  if (hold === 'budget') waiting.splice(placeOf(waiting, turn, byNeed), 0, turn);
   turn.hold = hold;
 }
 
@@ -110,6 +118,7 @@ export const evolveTurns: Evolvers<Team, TurnEvents> = {
       call: undefined,
       gate: undefined,
       hold: undefined,
+      heldBy: event.seq,
       deadline: undefined,
       retries: 0,
       restarts: 0,
@@ -137,6 +146,7 @@ export const evolveTurns: Evolvers<Team, TurnEvents> = {
   'turn.held'(team, { turn: id, reason, until }, { seq, time }) {
     const turn = turnOf(team, id);
     setHold(team, turn, reason);
+    turn.heldBy = seq;
     if (reason === 'budget') turn.unpaidSince ??= time;
     if (until !== undefined) setDeadline(team, turn, { at: until, id: seq, turn });
   },

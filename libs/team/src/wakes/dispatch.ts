@@ -2,7 +2,7 @@ import { known } from '#lib/rules';
 import { bound } from '../chains/ending.js';
 import { tasksInHand } from '../tasks/tasks.js';
 import type { Member, Team, TeamDecision } from '../team.js';
-import { resume, takeStep } from '../turns/steps.js';
+import { goOn, resume } from '../turns/steps.js';
 
 function mayWork(team: Team, member: Member): boolean {
   return !team.paused && !member.paused && member.working < team.settings.limits.conversations;
@@ -30,7 +30,7 @@ function startTurn(d: TeamDecision, member: Member, thread: string): void {
   const { chain, id: first } = known(queue[0], 'wake');
   const wakes = [...chain.wakes].filter((wake) => wake.member === member && !wake.cooldown);
   const direct = wakes.some((wake) => wake.direct);
-  if (!direct && chain.counted >= d.state.settings.limits.chain_turns) return bound(d, chain);
+  if (!direct && chain.counted >= d.state.settings.limits.chain_turns) return d.because(first, () => bound(d, chain));
 
   const started = {
     agent: member.name,
@@ -42,5 +42,5 @@ function startTurn(d: TeamDecision, member: Member, thread: string): void {
     gives_output: (chain.outputSchema && chain.first === member) || undefined,
   };
   const turn = d.emit('turn.started', started, chain.id, first);
-  takeStep(d, known(d.state.turns.get(turn), 'turn'));
+  goOn(d, known(d.state.turns.get(turn), 'turn'), turn);
 }

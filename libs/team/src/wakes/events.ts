@@ -1,6 +1,6 @@
 import { known, type Evolvers, type Seq } from '#lib/rules';
 import type { Ask } from '../asks/events.js';
-import { chainOf, type Chain } from '../chains/events.js';
+import { chainOf, noteStop, type Chain } from '../chains/events.js';
 import type { Cooldown, Miss } from '../chat/events.js';
 import { clearDeadline } from '../deadlines.js';
 import { memberOf } from '../roster/members.js';
@@ -90,15 +90,17 @@ export const evolveWakes: Evolvers<Team, WakeEvents> = {
     wake.ask = team.asks.get(ask ?? 0);
     enqueue(wake);
     if (reason === 'output_due') chain.askedForOutput = true;
-    const delivered = messages ? [...chain.closings, ...[...chain.asks].flatMap((open) => open.answers)] : [];
-    for (const post of new Set(delivered)) if (messages?.includes(post.id)) post.woke.push(wake.member.id);
+    if (!messages) return;
+    // Whether a post has woken someone still matters to the chain's result and to the asks that remain open.
+    const posts = new Set([...chain.closings, ...[...chain.asks].flatMap((open) => [...open.answers, open.lastPost])]);
+    for (const post of posts) if (post && messages.includes(post.id)) post.woke.push(wake.member.id);
   },
   'wakes.cancelled'(team, { wakes, reason }, event) {
     const chain = chainOf(team, event);
     for (const id of wakes) {
       const wake = wakeOf(chain, id);
       closeWake(team, wake);
-      if (wake.member === chain.first) chain.firstEnding = { outcome: 'stopped', reason };
+      noteStop(chain, wake.member, reason);
     }
   },
 };

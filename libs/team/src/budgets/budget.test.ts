@@ -1,0 +1,58 @@
+import { after, ann, bob, crew, cy, given, HOUR, person, restart } from '../testing/index.js';
+import { DAY } from '../roster/limits.js';
+
+const using = (input, cached = 0) => ({ usage: { input, cached, output: 0 } });
+const small = crew({ daily_tokens: 100_000 });
+const everyone = person.says('@all');
+const broke = () => given(small, person.says('go'), ann.says('@bob', using(60_000)), bob.needs(50_000));
+
+it('never reserves more than is left, and passes on what a call did not use', () => {
+  const team = given(small, everyone, cy.needs(50_000));
+  expect(team.all.of('call.started').map(({ reserved }) => reserved)).toEqual([64_000, 36_000, 0]);
+  expect(team.team.needsYou.size).toBe(0);
+  expect(team.when(ann.says('done', using(1000))).of('call.started')).toMatchObject([{ reserved: 50_000 }]);
+});
+
+it('does not hold a small call behind one that is too big', () => {
+  const team = given(small, everyone, cy.needs(500_000), bob.needs(40_000));
+  expect(team.when(ann.isSilent).of('call.started')).toMatchObject([{ reserved: 40_000 }]);
+});
+
+it('sets the mark for a turn that is too big, wherever it stands in line, and only while it waits', () => {
+  const team = given(small, everyone, bob.needs(40_000), cy.needs(500_000));
+  expect(team.team.needsYou.get('').text).toContain('cy needs up to 500000');
+  team.when(person.stops('cy'));
+  expect(team.team.needsYou.size).toBe(0);
+});
+
+it.each([
+  ['a raise', crew({ daily_tokens: 200_000 })],
+  [
+    'a change to the scripted model',
+    crew({ daily_tokens: 100_000, agents: ['ann', { name: 'bob', model: 'scripted' }] }),
+  ],
+  ['midnight', after(12 * HOUR)],
+])('goes on, and clears the mark, after %s', (_, relief) => {
+  const team = broke();
+  expect(team.team.needsYou.get('').reason).toBe('budget');
+  expect(team.when(relief).of('call.started')).toHaveLength(1);
+  expect(team.team.needsYou.size).toBe(0);
+});
+
+it('sets the mark when a lower budget or a lost call puts a waiting turn beyond it', () => {
+  for (const mishap of [crew({ daily_tokens: 1000 }), restart]) {
+    const team = given(small, everyone, cy.needs(50_000));
+    expect(team.when(mishap).of('attention.requested')).toMatchObject([{ reason: 'budget' }]);
+  }
+});
+
+it('fails a turn that seven days did not pay for', () => {
+  const team = given(small, person.says('go'), ann.needs(500_000));
+  expect(team.when(after(7 * DAY - 1)).ending).toBeUndefined();
+  expect(team.when(after(1)).ending).toMatchObject({ status: 'failed', reason: expect.stringContaining('budget') });
+});
+
+it('counts neither cached input nor scripted answers', () => {
+  const { team } = given(small, everyone, ann.says('a', using(7, 9000)), bob.says('b', { scripted: true }));
+  expect(team.budget.spent).toBe(7);
+});
