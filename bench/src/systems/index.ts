@@ -1,0 +1,50 @@
+import type { Driver } from '../workload.js';
+
+export interface System extends Driver, AsyncDisposable {
+  /** Resolves when what the system writes in the background has caught up. */
+  caughtUp?(): Promise<unknown>;
+  /** Read back from the store, once, at the end. `bytes` is what the store has grown by. */
+  stored(): Promise<{ turns: number; bytes: number }>;
+}
+
+interface Entry {
+  title: string;
+  kind: 'in process' | 'served' | 'peer';
+  /** It would call out to the internet, so it is run where it cannot. */
+  offline?: boolean;
+  /** Starts the system on a new database. It is imported late, so that a run loads no other system's code. */
+  open(): Promise<System>;
+}
+
+const systems = {
+  'muster-embedded': {
+    title: 'Muster, embedded',
+    kind: 'in process',
+    open: async () => (await import('./muster.js')).inProcess('embedded'),
+  },
+  'muster-postgres': {
+    title: 'Muster, Postgres',
+    kind: 'in process',
+    open: async () => (await import('./muster.js')).inProcess('postgres'),
+  },
+  'muster-embedded-http': {
+    title: 'Muster, embedded, over HTTP',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).overHttp('embedded'),
+  },
+  'muster-postgres-http': {
+    title: 'Muster, Postgres, over HTTP',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).overHttp('postgres'),
+  },
+  dbos: { title: 'DBOS', kind: 'peer', open: async () => (await import('./dbos.js')).open() },
+  langgraph: { title: 'LangGraph JS', kind: 'peer', open: async () => (await import('./langgraph.js')).open() },
+  // Its server asks GitHub for the latest release when it starts, even with telemetry off.
+  restate: { title: 'Restate', kind: 'peer', offline: true, open: async () => (await import('./restate.js')).open() },
+} satisfies Record<string, Entry>;
+
+export type SystemName = keyof typeof systems;
+
+export const SYSTEMS: Record<SystemName, Entry> = systems;
+
+export const SYSTEM_NAMES = Object.keys(SYSTEMS) as SystemName[];

@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import { timed } from './section.js';
+
+/** A person's message wakes the first, and each hands over to the next. */
+export const AGENTS = ['a', 'b', 'c'] as const;
+
+export const LANES = 64;
+const CHAINS_PER_TEAM = 10;
+
+/** 200 bytes that no store can compress away. */
+export function randomText(): string {
+  return randomBytes(150).toString('base64');
+}
+
+export interface TurnOutput {
+  state: string;
+  message: string;
+}
+
+/** What the model gives in one turn, in every system. */
+export function turnOutput(): TurnOutput {
+  return { state: randomText(), message: randomText() };
+}
+
+export interface Driver {
+  /** Only where a team must exist before it is used. */
+  createTeam?(team: string): Promise<unknown>;
+  /** Resolves when all three turns are durable. */
+  chain(team: string, text: string): Promise<unknown>;
+}
+
+let teams = 0;
+
+/** Keeps `lanes` chains in flight for `seconds`, and gives the time that each took, in milliseconds. */
+export async function runLanes(driver: Driver, lanes: number, seconds: number): Promise<number[]> {
+  const end = performance.now() + seconds * 1000;
+  const times: number[] = [];
+  const lane = async (): Promise<void> => {
+    for (let team = '', chains = 0; performance.now() < end; chains++) {
+      if (chains % CHAINS_PER_TEAM === 0) {
+        team = `team-${++teams}`;
+        await driver.createTeam?.(team);
+      }
+      times.push(await timed(() => driver.chain(team, randomText())));
+    }
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+  return times;
+}
+
+export function requireTurns(stored: number, chains: number): void {
+  const expected = chains * AGENTS.length;
+  if (stored !== expected) throw new Error(`${chains} chains should have stored ${expected} turns, not ${stored}.`);
+}
