@@ -1,0 +1,22 @@
+# The full image has the compiler that better-sqlite3 needs where no prebuilt binary fits.
+FROM node:24-bookworm AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+# Without its scripts, since `prepare` needs the sources and this layer should outlive changes to them.
+RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts && mkdir data
+
+FROM node:24-bookworm-slim
+WORKDIR /app
+COPY --from=build /app/package.json ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY --from=build /app/examples examples
+COPY --from=build --chown=1000:1000 /app/data /data
+ENV NODE_ENV=production MUSTER_HOST=0.0.0.0 MUSTER_DATA=/data
+# By number, so that Kubernetes can tell that it is not root.
+USER 1000:1000
+EXPOSE 7700 7701
+ENTRYPOINT ["node", "dist/apps/cli/src/main.js"]
+CMD ["serve"]
