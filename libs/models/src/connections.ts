@@ -20,5 +20,5 @@ export function connections(stall: number, guard: AddressGuard | undefined): Sen
     },
   });
   // A redirect would carry the key's header to wherever it points.
-  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher, redirect: 'manual' }) as Promise<Response>;
+  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher, redirect: 'manual' });
 }

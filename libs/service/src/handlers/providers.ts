@@ -63,12 +63,9 @@ export const providerHandlers: Handlers<typeof providerOperations> = {
   },
 
   async 'provider.list'(_, { parts, principal }) {
-    const { providers, added, broken, inCode, isOperator } = await parts.models.choices(principal.account);
+    const { providers, added, broken, inCode } = await parts.models.choices(principal.account);
     const usable = [...providers].map(([name, { endpoint }]) =>
-      added.has(name)
-        ? providerLine(endpoint, 'account')
-        : // Where a shared provider is, is the operator's business.
-          { ...providerLine(endpoint, 'environment'), url: isOperator ? endpoint.url : undefined },
+      providerLine(endpoint, added.has(name) ? 'account' : 'environment'),
     );
     return {
       items: [
