@@ -14,15 +14,15 @@ interface Waiter {
 export function setDeadline(team: Team, waiter: Waiter, deadline: Deadline): void {
   clearDeadline(team, waiter);
   waiter.deadline = deadline;
-  team.deadlines.splice(placeOf(team.deadlines, deadline, byTime), 0, deadline);
+  team.deadlines.splice(placeOf(team.deadlines, deadline, latestFirst), 0, deadline);
 }
 
 export function clearDeadline(team: Team, waiter: Waiter): void {
   if (!waiter.deadline) return;
-  team.deadlines.splice(placeOf(team.deadlines, waiter.deadline, byTime), 1);
+  team.deadlines.splice(placeOf(team.deadlines, waiter.deadline, latestFirst), 1);
   waiter.deadline = undefined;
 }
 
-function byTime(a: Deadline, b: Deadline): number {
-  return a.at - b.at || a.id - b.id;
+function latestFirst(a: Deadline, b: Deadline): number {
+  return b.at - a.at || b.id - a.id;
 }

@@ -56,7 +56,7 @@ const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]
 };
 
 function passDeadline(d: TeamDecision): void {
-  const [deadline] = d.state.deadlines;
+  const deadline = d.state.deadlines.at(-1);
   if (!deadline || deadline.at > d.now) throw new Refusal('conflict', 'No deadline has passed.');
   if ('cooldown' in deadline) return endCooldown(d, deadline.cooldown);
   const { turn } = deadline;
@@ -90,12 +90,15 @@ const DEADLINE_PASSED: TeamInput = { type: 'deadline.passed', data: {}, actor: R
 export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
   kind: 'team',
   version: 1,
-  snapshotVersion: 1,
+  snapshotVersion: 2,
   initial: emptyTeam,
   evolve,
   decide,
   name: (team) => (team.born === 0 ? null : team.settings.name),
-  deadline: ({ deadlines: [first] }) => first && { at: first.at, input: DEADLINE_PASSED },
+  deadline(team) {
+    const next = team.deadlines.at(-1);
+    return next && { at: next.at, input: DEADLINE_PASSED };
+  },
   recovery(team) {
     for (const turn of team.turns.values()) if (turn.call) return { type: 'calls.lost', data: {}, actor: RUNTIME };
     return undefined;

@@ -43,7 +43,7 @@ export interface Team {
   /** `waiting` has the turn that needs the fewest tokens first. */
   budget: { day: number; spent: number; reserved: number; waiting: Turn[] };
   needsYou: Map<string, Mark>;
-  /** Earliest first. */
+  /** Earliest last, so that the short waits, which come and go, do not move the long ones. */
   deadlines: Deadline[];
 }
 
