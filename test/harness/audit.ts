@@ -35,7 +35,8 @@ export async function auditStoreAt(location) {
 /** Runs on every in-process server when its test ends, before it is closed. */
 export async function auditAtEnd(server) {
   if (excused) return;
-  if (await server.muster.isReady()) return auditStore(server.muster.parts.store);
+  const { store } = server.muster.parts;
+  if (await store.sql`SELECT 1`.then(Boolean, () => false)) return auditStore(store);
   // A closed server's file may have passed to another server, whose own audit then covers it.
   await auditStoreAt(server.config.store).catch((error) => {
     if (!(error instanceof StoreLocked)) throw error;

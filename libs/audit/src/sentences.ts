@@ -23,6 +23,8 @@ const quote = (text: string, length = 200): string => `â€œ${cut(text, length)}â€
 const value = (json: unknown): string => cut(JSON.stringify(json), 200);
 const because = (reason: string | undefined): string => (reason ? `: ${cut(reason, 500)}` : '');
 const inThread = (thread: string | undefined): string => (thread && thread !== 'main' ? ` in ${thread}` : '');
+const stateKey = ({ key, thread }: { key: string; thread?: string }): string =>
+  thread === undefined ? key : `${key} (of thread ${thread})`;
 
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
@@ -70,7 +72,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
     notice
       ? trouble(`gave notice${because(text)}`, MUSTER)
       : speech(
-          `said${inThread(thread)}${scripted ? ' (scripted)' : ''} ${quote(text, LONGEST_QUOTE)}`,
+          `said${turn === undefined ? inThread(thread) : ''}${scripted ? ' (scripted)' : ''} ${quote(text, LONGEST_QUOTE)}`,
           turn === undefined ? undefined : author,
         ),
   'mention.recorded'({ from, to, outcome, until }, { time }) {
@@ -112,7 +114,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   'ack.reminded': ({ message, owed }) => action(`asked again for the ${owed} of message ${message}`, MUSTER),
   'ack.missed': ({ message, owed }) => trouble(`never got the ${owed} of message ${message}`, MUSTER),
 
-  'turn.started': ({ agent, thread, depth }) => aside(`began a turn${inThread(thread)} at depth ${depth}`, agent),
+  'turn.started': ({ agent, depth }) => aside(`began a turn at depth ${depth}`, agent),
   'turn.held': ({ reason, until }, { time }) =>
     trouble(HOLDS[reason] + (reason === 'retry' && until ? ` in ${lasting(time, until)}` : '')),
   'turn.resumed': () => aside('went on with its turn'),
@@ -146,14 +148,13 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   'tool.finished': ({ tool, status, result }) =>
     status === 'ok' ? aside(`finished ${tool}`) : trouble(`did not finish ${tool} (${status})${because(result)}`),
   'prompt.changed': ({ agent }) => aside('has a new front to its prompt', agent),
-  'transcript.compacted': ({ agent, thread }) => action(`had its transcript${inThread(thread)} summarised`, agent),
+  'transcript.compacted': ({ agent }) => action(`had its transcript summarised`, agent),
   'memory.written': ({ agent, name, text }) => action(text ? `noted ${name}: ${quote(text)}` : `forgot ${name}`, agent),
 
   'state_write.requested': ({ key }) => aside(`asked to write ${key}`),
   'state_delete.requested': ({ key }) => aside(`asked to delete ${key}`),
-  'state.written': (data) =>
-    action(`wrote ${data.key}${inThread(data.thread)} v${data.version} = ${value(data.value)}`),
-  'state.deleted': ({ key, thread }) => action(`deleted ${key}${inThread(thread)}`),
+  'state.written': (data) => action(`wrote ${stateKey(data)} v${data.version} = ${value(data.value)}`),
+  'state.deleted': (data) => action(`deleted ${stateKey(data)}`),
   'state.shown': ({ agent, key, version }) => aside(`saw ${key} v${version}`, agent),
 
   'task_create.requested': () => aside('asked for a new task'),

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { damaged, headOf, loadSnapshot, origin, readBlob, readCommits, readEventsAt, unseal } from '#lib/log';
 import type { Head, Store } from '#lib/log';
-import { Refusal, type LogEvent, type Seq } from '#lib/rules';
+import type { LogEvent, Seq } from '#lib/rules';
 import type { Log, Page } from './log.js';
 
 /** A stream's log as it stood in the store when this was opened. It loads no host, so it reads a damaged one too. */
@@ -10,15 +10,14 @@ export class StoredLog implements Log {
     readonly store: Store,
     readonly stream: string,
     private readonly end: Seq,
-    private readonly signal: AbortSignal | undefined,
   ) {}
 
-  static async open(store: Store, stream: string, signal?: AbortSignal): Promise<StoredLog> {
+  static async open(store: Store, stream: string): Promise<StoredLog> {
     // Read models are never ahead of the log, so their checkpoint tells of an end that was cut off.
     const [row] = await store.sql<{ projected: Seq; last: Seq | null }>`
       SELECT projected, (SELECT last_seq FROM commits WHERE stream = ${stream} ORDER BY first_seq DESC LIMIT 1) AS last
       FROM streams WHERE id = ${stream}`;
-    return new StoredLog(store, stream, Math.max(row?.projected ?? 0, row?.last ?? 0), signal);
+    return new StoredLog(store, stream, Math.max(row?.projected ?? 0, row?.last ?? 0));
   }
 
   last(): Promise<Seq> {
@@ -39,7 +38,6 @@ export class StoredLog implements Log {
       if (head.seq >= this.end) return;
       // SQLite answers without ever leaving the current tick, which would starve every other request.
       await breathe();
-      if (this.signal?.aborted) throw new Refusal('unavailable', 'The server is shutting down. Try again.');
     }
     if (head.seq < this.end) throw damaged(head.seq + 1, 'it is missing');
   }

@@ -12,8 +12,9 @@ export function addChangingCommands(audit: Command, _program: Command): void {
     .action(
       connected(async ({ client, show }, team: string | undefined) => {
         const total = { streams: 0, events: 0, elsewhere: 0, damaged: [] as string[] };
-        for (let after: string | null | undefined; after !== null;) {
-          const done = await client.call('audit.rebuild', { team, after });
+        if (team !== undefined) Object.assign(total, { streams: 1 }, await client.call('team.rebuild', { team }));
+        for (let after: string | null | undefined; team === undefined && after !== null;) {
+          const done = await client.call('audit.rebuild', { after });
           for (const counter of ['streams', 'events', 'elsewhere'] as const) total[counter] += done[counter];
           total.damaged.push(...done.damaged);
           after = done.next;

@@ -50,17 +50,12 @@ export async function printLog(source: Source, _: string[], options: LogOptions,
   const columns = new Columns();
   const showsAll = options.all === true || options.type !== undefined;
   let [shown, hidden] = [0, 0];
-  let latestChain = 0;
   for await (const all of pages) {
     const entries = all.filter(({ tone }) => showsAll || tone !== 'bookkeeping');
     hidden += all.length - entries.length;
     columns.fit(entries);
-    const lines = entries.map((entry) => {
-      const startsChain = shown++ > 0 && (entry.chain ?? 0) > latestChain;
-      latestChain = Math.max(latestChain, entry.chain ?? 0);
-      return (startsChain ? '\n' : '') + columns.dated(entry);
-    });
-    if (lines.length > 0) print(lines.join('\n'));
+    shown += entries.length;
+    if (entries.length > 0) print(entries.map((entry) => columns.headed(entry)).join('\n'));
   }
   if (options.follow) return;
   if (shown + hidden === 0) print('No event fits.');

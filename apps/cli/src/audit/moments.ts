@@ -1,5 +1,5 @@
 import type { Change, Diff, Moment } from '#lib/api';
-import { clip, count, indented, oneLine, paint, table, type Cell } from '../output.js';
+import { clip, count, oneLine, paint, table, type Cell } from '../output.js';
 import { moment, wrapped } from './timeline.js';
 
 /** `--json` has every value whole. */
@@ -10,7 +10,7 @@ function brief(value: unknown): string {
 }
 
 function section(title: string, headings: string[], rows: Cell[][]): string[] {
-  return rows.length === 0 ? [] : ['', paint('bold', title), `  ${indented(table(headings, rows, 'None.'), 2)}`];
+  return rows.length === 0 ? [] : ['', paint('bold', title), table(headings, rows)];
 }
 
 export function momentText(team: Moment): string {

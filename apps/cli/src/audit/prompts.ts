@@ -21,16 +21,16 @@ function partText({ type, text, name, toolName = name, input, arguments: given =
 
 /** The text is set in from the titles, so that no line of it can pass for one. */
 function block(title: string, text: string): string {
-  return `${paint('cyan', `── ${title}`)}\n   ${wrapped(safe(text), 3)}`;
+  return `${paint('cyan', `── ${title}`)}\n   ${wrapped(safe(text).trimEnd(), 3)}`;
 }
 
 export function promptText(prompt: RebuiltPrompt): string {
   const { seq, agent, model, purpose, system, digest, matches } = prompt;
   const messages = prompt.messages as { role: string; content: Part[] }[];
   const tools = (prompt.tools as { name: string }[]).map(({ name }) => name);
-  const what = purpose === 'summary' ? 'a summary of its transcript' : 'its turn';
+  const what = purpose === 'summary' ? ' to summarise its transcript' : '';
   return [
-    `${paint('bold', `What ${oneLine(model)} was sent`)} for ${oneLine(agent)} and ${what}, answered in event ${seq}`,
+    `${paint('bold', `What ${oneLine(agent)} sent to the model${what}`)} (${oneLine(model)}, answered in event ${seq})`,
     block('system', system),
     ...(tools.length > 0 ? [block(`${count(tools.length, 'tool')} (--json has their schemas)`, tools.join(', '))] : []),
     ...messages.map(({ role, content }) => block(role, content.map(partText).join('\n'))),

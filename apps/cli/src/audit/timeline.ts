@@ -1,5 +1,5 @@
 import type { Causes, Replay, TimelineEntry } from '#lib/api';
-import { count, indented, oneLine, paint, safe, widthOf, type Style } from '../output.js';
+import { count, oneLine, paint, safe, widthOf, type Style } from '../output.js';
 
 const NAME_COLOURS: Style[] = ['cyan', 'magenta', 'green', 'blue', 'cyanBright', 'magentaBright', 'greenBright'];
 const TONES: Record<TimelineEntry['tone'], Style> = {
@@ -27,14 +27,16 @@ export function wrapped(text: string, column: number, style: Style = 'reset'): s
     }
     return broken;
   });
-  return indented(lines.map((line) => (style === 'reset' ? line : paint(style, line))).join('\n'), column);
+  const set = (line: string, at: number): string =>
+    line && ' '.repeat(at && column) + (style === 'reset' ? line : paint(style, line));
+  return lines.map(set).join('\n');
 }
 
 /** Sets entries in columns that only ever widen, so that pages which come one after another line up. */
 export class Columns {
   private seqWidth = 3;
   private whoWidth = 0;
-  private day = '';
+  private heading = '';
   private readonly colours = new Map<string, Style>();
 
   constructor(entries: TimelineEntry[] = []) {
@@ -57,12 +59,12 @@ export class Columns {
     return `${margin}${paint('dim', place)}${paint(this.colourOf(who), name)}${gap}${text}`;
   }
 
-  /** The same, under a heading where a new day begins. */
-  dated(entry: TimelineEntry, margin?: string): string {
-    const [before, day] = [this.day, entry.time.slice(0, 10)];
-    this.day = day;
-    const line = this.line(entry, margin);
-    return before === day ? line : `${before && '\n'}${paint('bold', day)} ${paint('dim', 'UTC')}\n${line}`;
+  /** The same, under a heading wherever the day or the chain is another than that of the entry before. */
+  headed(entry: TimelineEntry): string {
+    const before = this.heading;
+    this.heading = `${entry.time.slice(0, 10)} UTC${entry.chain === null ? '' : ` · chain ${entry.chain}`}`;
+    const heading = before === this.heading ? '' : `${before && '\n'}${paint('dim', `── ${this.heading}`)}\n`;
+    return heading + this.line(entry);
   }
 
   private colourOf(who: string): Style {
@@ -128,7 +130,7 @@ export function replayText({ inputs, events, folded, parting }: Replay, whatIf: 
     `${paint('red', '✗')} ${paint('bold', verdict)}`,
     `  The ${count(events, 'event')} before it ${events === 1 ? 'is' : 'are'} the same.`,
     ...notCompared.map((line) => `  ${line}`),
-    ...side('After', [input], ' '),
+    ...side('After this input', [input], ' '),
     ...side('the log has', recorded, paint('red', '-')),
     ...(alike ? [`  ${alike[0]}`] : had ? [] : ['  nothing more']),
     ...side('and the rules give', replayed, paint('green', '+')),

@@ -209,14 +209,18 @@ export class Replay {
 }
 
 export class RebuildRequest {
-  @Optional(name, 'Only this team. Default: every stream of every account.') team?: string;
   @Optional(cursor, 'The `next` of the previous answer.') after?: string;
+}
+
+export class RebuiltTeam {
+  @Field(integer()) events!: number;
 }
 
 export class Rebuilt extends Page {
   @Field(integer()) streams!: number;
   @Field(integer()) events!: number;
-  @Field(integer(), 'Streams that were left as they are, because another node holds them.') elsewhere!: number;
+  @Field(integer(), 'Streams other than teams that were left as they are, because another node holds them.')
+  elsewhere!: number;
   @Field([text()], 'Streams that were left as they are, because their log is damaged.') damaged!: string[];
 }
 
@@ -313,8 +317,17 @@ export const auditOperations = {
     input: ReplayRequest,
     output: Replay,
   }),
+  'team.rebuild': operation({
+    summary: "Drop one team's snapshots and read models, and build them again from its log.",
+    http: 'POST /v1/teams/{team}/rebuild',
+    role: 'owner',
+    scope: 'team',
+    input: OfTeam,
+    output: RebuiltTeam,
+  }),
   'audit.rebuild': operation({
-    summary: 'Drop snapshots and read models, and build them again from the log. Repeat it while `next` is not null.',
+    summary:
+      'Rebuild the snapshots and read models of every stream of every account. Repeat it while `next` is not null.',
     http: 'POST /v1/audit/rebuild',
     ...operating,
     input: RebuildRequest,

@@ -1,15 +1,13 @@
 import type { auditOperations } from '#lib/api';
 import * as audit from '#lib/audit';
-import { origin, type StreamRef } from '#lib/log';
-import { isRefusal } from '#lib/rules';
+import { origin } from '#lib/log';
 import { noSuchTeam, teamStream, type AccountContext, type Handlers } from './context.js';
 import { opaque, positionAfter } from './paging.js';
-
-const STREAMS_PER_REBUILD = 20;
+import { rebuildSome } from './rebuilding.js';
 
 /** It reads the store itself, so any node can answer, also for a team that was deleted or is set aside as damaged. */
-async function logOf(team: string, { parts, principal, signal }: AccountContext): Promise<audit.StoredLog> {
-  const log = await audit.StoredLog.open(parts.store, teamStream(principal.account, team).id, signal);
+async function logOf(team: string, { parts, principal }: AccountContext): Promise<audit.StoredLog> {
+  const log = await audit.StoredLog.open(parts.store, teamStream(principal.account, team).id);
   if ((await log.last()) === 0) throw noSuchTeam(team);
   return log;
 }
@@ -36,30 +34,11 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
     return { items: lines, next: next ? opaque([next.seq, next.hash, through]) : null };
   },
 
-  async 'audit.rebuild'({ team, after }, context) {
-    const { store, runtime } = context.parts;
-    const only = team === undefined ? null : (await logOf(team, context)).stream;
-    const [last] = positionAfter(after, ['']);
-    const streams = await store.sql<StreamRef & { name: string | null }>`
-      SELECT id, kind, account, shard, name FROM streams WHERE id > ${last} AND id = coalesce(${only}, id)
-      ORDER BY id LIMIT ${STREAMS_PER_REBUILD}`;
-    const done = { streams: 0, events: 0, elsewhere: 0, damaged: [] as string[] };
-    for (const { name, ...stream } of streams) {
-      if (!runtime.facilities.ownership.holds(stream.shard)) {
-        done.elsewhere++;
-        continue;
-      }
-      try {
-        done.events += await audit.rebuild(runtime, stream);
-        done.streams++;
-      } catch (error) {
-        if (!isRefusal(error, 'damaged')) throw error;
-        done.damaged.push(`${stream.kind} ${name ?? stream.id}: ${error.message}`);
-      }
-    }
-    const more = streams[STREAMS_PER_REBUILD - 1];
-    return { ...done, next: more ? opaque([more.id]) : null };
+  async 'team.rebuild'({ team: name }, { parts, host }) {
+    if (host.state.seq === 0) throw noSuchTeam(name);
+    return { events: await audit.rebuild(parts.runtime, host.stream) };
   },
+  'audit.rebuild': ({ after }, context) => rebuildSome(context, after),
 
   'backup.plan': (_, context) => audit.planBackup(context.parts.store, signerOf(context).publicKey),
   'backup.read': ({ table, after }, { parts }) => audit.readTable(parts.store, table, after),
