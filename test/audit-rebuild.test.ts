@@ -47,8 +47,8 @@ it('lets a tool that is in flight finish, and loses no work', async () => {
   const { chain } = await muster.call('message.post', { team: 'solo', text: 'go' });
   await started.opened;
   const { worker } = muster.server.muster.parts.runtime.loaded(teamStream('main', 'solo'));
-  const drain = worker.drain.bind(worker);
-  worker.drain = () => (setImmediate(slow.open, 'ok'), drain());
+  const pause = worker.pause.bind(worker);
+  worker.pause = () => (setImmediate(slow.open, 'ok'), pause());
   await muster.call('team.rebuild', { team: 'solo' });
 
   expect(await muster.call('chain.get', { team: 'solo', chain, wait: 60 })).toMatchObject({ result: 'Sent.' });

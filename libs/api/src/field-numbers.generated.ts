@@ -465,4 +465,6 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   ModelServiceCheckRequest: ['string model', 'bool window'],
   ModelServiceCheckResponse: ['string model', 'repeated CheckLine checks'],
   CheckLine: ['string name', 'bool ok', 'string detail'],
+  TeamServiceRebuildRequest: ['string team'],
+  TeamServiceRebuildResponse: ['int64 events'],
 };

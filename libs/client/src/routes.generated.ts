@@ -51,6 +51,7 @@ export const ROUTES = {
   'audit.key': 'GET /v1/audit/key',
   'audit.verify': 'GET /v1/teams/{team}/audit/verify',
   'audit.replay': 'GET /v1/teams/{team}/audit/replay',
+  'team.rebuild': 'POST /v1/teams/{team}/rebuild',
   'audit.rebuild': 'POST /v1/audit/rebuild',
   'backup.plan': 'GET /v1/backup',
   'backup.read': 'GET /v1/backup/{table}',

@@ -22,5 +22,5 @@ it('keeps the latest snapshot and a bounded series that leaves no long stretch t
 
 it('keeps fewer of a large state', async () => {
   const { seqs } = await keptAfter(200_000, 20_000, 'x'.repeat(1_900_000));
-  expect(seqs).toEqual([100_000, 200_000]);
+  expect(seqs).toEqual([160_000, 200_000]);
 });

@@ -6,7 +6,7 @@ import type { Store } from './store.js';
 
 const CHECKSUM_BYTES = 32;
 
-/** Older snapshots let an audit reach any point quickly. They are kept this far apart at least. */
+/** Older snapshots let an audit reach any point quickly. At most one is kept for this many events. */
 export const SNAPSHOT_GAP = 20_000;
 const MOST_KEPT = 64;
 const BYTES_PER_EVENT = 20;
@@ -38,12 +38,16 @@ export async function saveSnapshot(
 async function thin(store: Store, stream: string, shape: number): Promise<void> {
   const all = await store.sql<{ seq: Seq; version: string; bytes: number }>`
     SELECT seq, version, length(state) AS bytes FROM snapshots WHERE stream = ${stream} ORDER BY seq`;
-  const latest = all.at(-1)?.seq ?? 0;
-  let kept = 0;
+  const latest = all.pop();
+  if (!latest) return;
+  // The first of each stretch is kept. Stretches only ever double, so what one needs was not dropped earlier.
+  const needed = Math.max(latest.seq / MOST_KEPT, latest.bytes / BYTES_PER_EVENT);
+  const stretch = SNAPSHOT_GAP * 2 ** Math.max(0, Math.ceil(Math.log2(needed / SNAPSHOT_GAP)));
+  let covered = 0;
   const dropped: Seq[] = [];
-  for (const { seq, version, bytes } of all.slice(0, -1)) {
-    const gap = Math.max(SNAPSHOT_GAP, latest / MOST_KEPT, bytes / BYTES_PER_EVENT);
-    if (version === versionOf(shape) && seq - kept >= gap) kept = seq;
+  for (const { seq, version } of all) {
+    const place = Math.floor(seq / stretch);
+    if (version === versionOf(shape) && place > covered) covered = place;
     else dropped.push(seq);
   }
   if (dropped.length > 0) await store.sql`DELETE FROM snapshots WHERE stream = ${stream} AND seq IN (${() => dropped})`;
