@@ -18,7 +18,7 @@ export class PlainJsonServer extends ServerNats {
     private readonly traffic: Traffic,
     private readonly log: Logger,
   ) {
-    super(connectionOptions(url) as ConstructorParameters<typeof ServerNats>[0]);
+    super(connectionOptions(url));
   }
 
   get connection(): NatsConnection {
