@@ -11,7 +11,7 @@ module.exports = {
       from: { path: '^libs/(team|account|rules|json)/' },
       to: {
         pathNot:
-          '^libs/(team|account|rules|json)/|^node_modules/(ajv|re2js|markdown-it|fastest-levenshtein)/|^(node:)?util$',
+          '^libs/(team|account|rules|json)/|(^|/)node_modules/(ajv|re2js|markdown-it|fastest-levenshtein)/|^(node:)?util$',
       },
     },
     { name: 'libs-know-no-app', severity: 'error', from: { path: '^libs/' }, to: { path: '^apps/' } },
@@ -31,7 +31,7 @@ module.exports = {
       name: 'client-runs-in-a-browser',
       severity: 'error',
       from: { path: '^libs/client/' },
-      to: { pathNot: '^libs/client/|^node_modules/eventsource-parser/' },
+      to: { pathNot: '^libs/client/|(^|/)node_modules/eventsource-parser/' },
     },
     {
       name: 'libs-are-entered-by-their-index',

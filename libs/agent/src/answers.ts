@@ -8,7 +8,7 @@ const CHAT_READ: OutsideTraits = { toolset: chatRead.toolset, timeout: 60_000, r
 const MOST_TOOL_CALLS = 128;
 
 /** Readies an answer for the log: parses each call's arguments, and stamps it with what the rules cannot know. */
-export function stampParts({ parts, cutOff }: ModelAnswer, front: Front): AnswerPart[] {
+export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>, front: Front): AnswerPart[] {
   let calls = 0;
   return parts.map((part) => {
     if (part.type !== 'tool') return part;

@@ -2,7 +2,7 @@ import { createActor } from 'xstate';
 import type { TeamHost } from '#lib/projections';
 import { RUNTIME, type Seq } from '#lib/rules';
 import type { Worker } from '#lib/runtime';
-import { fold, type Member, type TeamEvent } from '#lib/team';
+import { fold, isOffer, type Member, type TeamEvent } from '#lib/team';
 import { Desk } from './desk.js';
 import { Job, type Workplace } from './job.js';
 import { LiveTokens } from './live-tokens.js';
@@ -75,7 +75,9 @@ export class Crew implements Worker<TeamEvent> {
   /** Tells the log which started calls this host never made, so that the next one need not assume the worst. */
   leave(): void {
     const made = new Set([...this.running.values()].map(({ job }) => job.call));
-    const turns = [...this.host.state.turns.values()].filter(({ call }) => call && !call.unmade && !made.has(call));
+    const turns = [...this.host.state.turns.values()].filter(
+      ({ call }) => call && !isOffer(call) && !call.unmade && !made.has(call),
+    );
     if (turns.length > 0)
       this.host.report({ type: 'calls.returned', actor: RUNTIME, data: { turns: turns.map(({ id }) => id) } });
   }
@@ -89,7 +91,7 @@ export class Crew implements Worker<TeamEvent> {
   private start(event: TeamEvent<'call.started'>): void {
     // The team's state is ahead of this event, and may already have given up on the call.
     const turn = this.host.state.turns.get(event.data.turn);
-    if (turn?.call?.id !== event.seq || turn.call.kind === 'remote') return;
+    if (turn?.call?.id !== event.seq || isOffer(turn.call)) return;
     if (this.paused) return void this.paused.held.push(event);
     const agent = this.agentOf(turn.member);
     const job = new Job(this.place, agent.desk, turn, turn.call);

@@ -1,7 +1,7 @@
 import { readEntries, type TeamHost } from '#lib/projections';
 import type { Seq } from '#lib/rules';
 import type { Member, TeamEvent, Turn } from '#lib/team';
-import type { OutsideTool } from '#lib/tools';
+import type { Tool } from '#lib/tools';
 import { frontOf, type Front } from './prompts/front.js';
 import { Transcript } from './transcript.js';
 
@@ -11,7 +11,7 @@ const KNOWN_THREADS = 1000;
 
 /** What one agent keeps between calls, all of it a cache of the log: the front of its prompt and its transcripts. */
 export class Desk {
-  private front: { value: Front; revised: Seq; toolbox: readonly OutsideTool[] } | undefined;
+  private front: { value: Front; revised: Seq; toolbox: readonly Tool[] } | undefined;
   /** Least recently used first. `unread` are the entries of ended turns that the transcript does not hold yet. */
   private readonly kept = new Map<string, { transcript: Transcript; unread: Seq[] }>();
   /** While `complete`, these are all the threads that the member has had a turn in: any other has no history to look up. */
@@ -26,7 +26,7 @@ export class Desk {
   }
 
   /** The front as the team now stands, once that is durable. */
-  async frontFor(toolbox: readonly OutsideTool[]): Promise<Front> {
+  async frontFor(toolbox: readonly Tool[]): Promise<Front> {
     const { state: team, stream } = this.host;
     if (this.front?.revised !== team.revised || this.front.toolbox !== toolbox) {
       this.front = { value: frontOf(stream.id, team, this.member, toolbox), revised: team.revised, toolbox };

@@ -3,3 +3,6 @@ export type { Token } from './live-tokens.js';
 export { requestDigest, systemOf } from './prompts/front.js';
 export { summaryRequest } from './prompts/summary.js';
 export { Transcript, type ReadEvents } from './transcript.js';
+export { stampParts } from './answers.js';
+export { frontOf } from './prompts/front.js';
+export { callKey, outputText } from './using-tools.js';

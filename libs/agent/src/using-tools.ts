@@ -1,27 +1,32 @@
 import { excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
-import { argumentsOf, chatRead, type TeamInputs } from '#lib/team';
+import { argumentsOf, chatRead, type Step, type TeamInputs } from '#lib/team';
 import { OutcomeUnknown } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
 
 const MOST_OUTPUT = 100_000;
 
+/** The same for every attempt at the step's next call. */
+export function callKey(stream: string, step: Step): string {
+  return `${stream}-${step.answer}-${step.next}`;
+}
+
+export function outputText(output: Json | undefined = ''): string {
+  return excerpt(typeof output === 'string' ? output : JSON.stringify(output), MOST_OUTPUT);
+}
+
 /** Runs the outside tool that the turn waits for. */
 export const useTool: Perform = async (job) => {
   const { turn, call, place } = job;
   const step = known(turn.step, 'step');
   const toolCall = known(step.calls[step.next], 'tool call');
-  const key = `${place.host.stream.id}-${step.answer}-${step.next}`;
+  const key = callKey(place.host.stream.id, step);
   let ending: Pick<TeamInputs['tool.returned'], 'status' | 'result'>;
   try {
     const run = await find(job, toolCall.name, key);
     if (!job.isWanted) return undefined;
-    const output = (await run(argumentsOf(step, toolCall))) ?? '';
-    ending = {
-      status: 'ok',
-      result: excerpt(typeof output === 'string' ? output : JSON.stringify(output), MOST_OUTPUT),
-    };
+    ending = { status: 'ok', result: outputText(await run(argumentsOf(step, toolCall))) };
   } catch (error) {
     const message = excerpt(error instanceof Error ? error.message : String(error), 4000);
     ending =
@@ -37,7 +42,7 @@ async function find(job: Job, name: string, key: string): Promise<(args: JsonObj
   if (name === chatRead.name) return (args) => readChat(place.host, turn, args);
   const { account } = place.host.stream;
   const tool = (await place.toolbox(account)).find((candidate) => candidate.name === name);
-  if (!tool) throw new Error(`The tool ${name} is not available on this server.`);
+  if (!tool || !('run' in tool)) throw new Error(`The tool ${name} is not available on this server.`);
   const { id: chain, thread, metadata } = turn.chain;
   const context = {
     key,

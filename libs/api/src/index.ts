@@ -10,6 +10,8 @@ export * from './operations/audit.js';
 export * from './operations/chat.js';
 export * from './operations/providers.js';
 export * from './operations/events.js';
+export * from './operations/remote.js';
+export * from './operations/service-tools.js';
 export * from './operations/state.js';
 export * from './operations/tasks.js';
 export * from './operations/teams.js';

@@ -4,6 +4,8 @@ import { auditOperations } from './operations/audit.js';
 import { providerOperations } from './operations/providers.js';
 import { chatOperations } from './operations/chat.js';
 import { eventOperations } from './operations/events.js';
+import { remoteOperations } from './operations/remote.js';
+import { serviceToolOperations } from './operations/service-tools.js';
 import { stateOperations } from './operations/state.js';
 import { taskOperations } from './operations/tasks.js';
 import { teamOperations } from './operations/teams.js';
@@ -21,6 +23,8 @@ export const operations = {
   ...accessOperations,
   ...providerOperations,
   ...auditOperations,
+  ...remoteOperations,
+  ...serviceToolOperations,
 };
 
 export type Operations = typeof operations;

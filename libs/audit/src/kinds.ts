@@ -1,4 +1,5 @@
-import { teamReadModels } from '#lib/projections';
+import { accountRules } from '#lib/account';
+import { accountReadModels, teamReadModels } from '#lib/projections';
 import { Refusal, type Rules, type StreamState } from '#lib/rules';
 import { LOG_INDEX } from '#lib/runtime';
 import { teamRules } from '#lib/team';
@@ -6,7 +7,10 @@ import { teamRules } from '#lib/team';
 export type AnyRules = Rules<StreamState, unknown, unknown>;
 
 /** Every kind of stream. Replay, rebuild, erase and backup learn of a new one from this list alone. */
-const KINDS = [{ rules: teamRules, readModels: teamReadModels }];
+const KINDS = [
+  { rules: teamRules, readModels: teamReadModels },
+  { rules: accountRules, readModels: accountReadModels },
+];
 
 /** The tables that hold only what follows from the logs. Each has a `stream` column. */
 export const CACHE_TABLES = [

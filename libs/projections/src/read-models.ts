@@ -1,15 +1,26 @@
+import type { AccountEvent } from '#lib/account';
 import type { ReadModels } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
 import { APPROVAL_GATES, approvalGates } from './approval-gates.js';
 import { COOLDOWNS, cooldowns } from './cooldowns.js';
 import { history } from './history.js';
+import { isServiceCallEvent, SERVICE_CALLS, serviceCalls } from './service-calls.js';
+import { SERVICE_TOOLS, serviceTools } from './service-tools.js';
 import { STATE_VERSIONS, stateVersions } from './state-versions.js';
 import { USAGE, usage } from './usage.js';
 
 export const teamReadModels: ReadModels<TeamEvent> = {
   version: 1,
-  tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE],
-  projections: [stateVersions, cooldowns, approvalGates, usage, history],
-  // The approvals inbox spans teams, so it cannot ask each of their hosts to catch up first.
-  isUrgent: ({ type }) => type === 'approval.requested' || type === 'approval.decided',
+  tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS],
+  projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, history],
+  // The approvals inbox and the calls for a service span teams, so they cannot ask each host to catch up first.
+  isUrgent: (event) =>
+    event.type === 'approval.requested' || event.type === 'approval.decided' || isServiceCallEvent(event),
+};
+
+export const accountReadModels: ReadModels<AccountEvent> = {
+  version: 1,
+  tables: [SERVICE_TOOLS],
+  projections: [serviceTools],
+  isUrgent: () => true,
 };

@@ -19,7 +19,7 @@ export type UsageTotals = typeof NOTHING;
 const GROUPS = { team: "coalesce(s.name, '(deleted)')", agent: 'u.agent', model: 'u.model', day: 'u.day' };
 
 export const usage: Projection<TeamEvent> = (event, rows) => {
-  if (event.type === 'model.answered') {
+  if (event.type === 'model.answered' && event.data.lease === undefined) {
     const { agent, model, usage: tokens, cost, scripted } = event.data;
     rows.put(USAGE, {
       day: dayOf(event.time),

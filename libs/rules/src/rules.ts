@@ -1,4 +1,5 @@
 import type { EventOf, InputOf, Instant, Seq } from './event.js';
+import type { Letter } from './letters.js';
 
 export interface StreamState {
   /** The last event that was applied. */
@@ -19,6 +20,8 @@ export interface Rules<State extends StreamState, Inputs, Events> {
   decide(state: State, input: InputOf<Inputs>, now: Instant): EventOf<Events>[];
   /** The name under which the stream is listed, while it exists. */
   name(state: State): string | null;
+  /** The letters to other streams that have not been delivered, oldest first. */
+  outbox(state: State): Letter[];
   /** The next deadline, and the input that says that it has passed. */
   deadline(state: State): { at: Instant; input: InputOf<Inputs> } | undefined;
   /** What to tell a stream that was just loaded about the work that its last host left behind. */

@@ -20,6 +20,7 @@ import {
   type StreamState,
 } from '#lib/rules';
 import type { Clock } from './clock.js';
+import { Courier, type Deliver } from './courier.js';
 import { Journal } from './journal.js';
 import type { Loaded } from './loading.js';
 import { lookUp, type Range } from './log-index.js';
@@ -44,7 +45,8 @@ export interface Worker<Event> {
 export interface StreamKind<State extends StreamState, Inputs, Events> {
   rules: Rules<State, Inputs, Events>;
   readModels: ReadModels<EventOf<Events>>;
-  worker(host: Host<State, Inputs, Events>): Worker<EventOf<Events>>;
+  /** Left out for a stream that makes no calls. */
+  worker?(host: Host<State, Inputs, Events>): Worker<EventOf<Events>>;
 }
 
 export interface Facilities {
@@ -54,11 +56,22 @@ export interface Facilities {
   ownership: Ownership;
   clock: Clock;
   logger: Logger;
+  deliver: Deliver;
   /** Hears of every event once it is durable. */
   publish(stream: StreamRef, events: LogEvent[]): void;
   /** The host can no longer be trusted to match the log. `settled` resolves when its last append has ended. */
   dropped(stream: StreamRef, settled: Promise<void>): void;
 }
+
+const nothing = (): void => undefined;
+const NO_WORKER: Worker<unknown> = {
+  busy: false,
+  committed: nothing,
+  pause: () => Promise.resolve(),
+  resume: nothing,
+  leave: nothing,
+  abort: nothing,
+};
 
 const MOST_PENDING_EVENTS = 20_000;
 const EVENTS_PER_SNAPSHOT = 5000;
@@ -72,6 +85,7 @@ export class Host<State extends StreamState, Inputs, Events> {
   usedAt = performance.now();
   private readonly rules: Rules<State, Inputs, Events>;
   private readonly keys = new RequestKeys((key) => this.findRequest(key));
+  private readonly courier: Courier;
   private readonly waiters = new Waiters();
   private readonly listeners = new Set<(events: EventOf<Events>[]) => void>();
   private released: Seq;
@@ -104,7 +118,8 @@ export class Host<State extends StreamState, Inputs, Events> {
       committed: (events, head) => this.committed(events, head),
       failed: (outcome) => this.failed(outcome),
     });
-    this.worker = kind.worker(this);
+    this.courier = new Courier(stream, facilities.deliver, (receipt) => this.report(receipt as InputOf<Inputs>));
+    this.worker = kind.worker?.(this) ?? NO_WORKER;
     projector.follow(this.checkpoint, []);
   }
 
@@ -112,11 +127,12 @@ export class Host<State extends StreamState, Inputs, Events> {
   start(): void {
     const recovery = this.rules.recovery(this.state);
     if (recovery) this.report(recovery);
+    this.sendLetters();
     this.arm();
   }
 
   get isIdle(): boolean {
-    return !this.worker.busy && this.listeners.size === 0 && this.released === this.state.seq;
+    return !this.worker.busy && this.courier.isIdle && this.listeners.size === 0 && this.released === this.state.seq;
   }
 
   /** The last event that may be shown. */
@@ -211,6 +227,7 @@ export class Host<State extends StreamState, Inputs, Events> {
     this.alarm?.cancel();
     this.journal.abandon();
     this.worker.abort();
+    this.courier.stop();
     this.waiters.fail(reason);
     this.facilities.projector.forget(this.checkpoint, reason);
     this.nudge();
@@ -291,8 +308,14 @@ export class Host<State extends StreamState, Inputs, Events> {
     this.released = head.seq;
     this.waiters.release(head.seq);
     this.worker.committed(events);
+    this.sendLetters();
     for (const listener of this.listeners) listener(events);
     this.facilities.publish(this.stream, events);
+  }
+
+  private sendLetters(): void {
+    const outbox = this.rules.outbox(this.state);
+    if (outbox.length > 0) this.courier.carry(outbox.filter(({ id }) => id <= this.released));
   }
 
   private failed(outcome: Exclude<AppendOutcome, 'durable'>): void {

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { ACTIVE, GroupCommit, SHARDS, type CommitReport, type Store, type StreamRef } from '#lib/log';
 import { Refusal, type LogEvent, type StreamState } from '#lib/rules';
 import type { Clock } from './clock.js';
+import type { Deliver } from './courier.js';
 import { DueWork } from './due-work.js';
 import { Host, type Facilities, type StreamKind } from './host.js';
 import { load } from './loading.js';
@@ -18,6 +19,7 @@ export interface RuntimeOptions {
   ownership: Ownership;
   clock: Clock;
   logger: Logger;
+  deliver: Deliver;
   /** How long a stream stays in memory with nothing to do, in milliseconds. */
   idleTime?: number;
   /** Serves requests, but makes no calls and looks for no work. */
@@ -216,7 +218,8 @@ export class Runtime {
       const { rules } = this.kinds.get(stream.kind) as AnyKind;
       host.worker.leave();
       await host.finish(notHere());
-      const due = rules.recovery(state) ? ACTIVE : (rules.deadline(state)?.at ?? null);
+      const due =
+        rules.recovery(state) || rules.outbox(state).length > 0 ? ACTIVE : (rules.deadline(state)?.at ?? null);
       if (!journal.hasWritten && (!loaded.row || loaded.row.due === due)) return;
       const append = {
         stream,

@@ -6,6 +6,7 @@ import { handlers } from './handlers/index.js';
 import type { MusterOptions } from './options.js';
 import { assemble, type Parts } from './parts.js';
 import { routeToTeam, runOnTeam, type TeamRequest } from './routing.js';
+import { NEVER, takeSubmission, type Submission } from './submission.js';
 
 /** One thing that a follower of a team is sent. With neither, nothing has happened for a while. */
 export interface Frame {
@@ -14,7 +15,6 @@ export interface Frame {
 }
 
 const POLL_SECONDS = 15;
-const NEVER = new AbortController().signal;
 
 /** A running node. Every transport is a thin wrapper around `call` and `follow`. */
 export class Muster {
@@ -31,7 +31,10 @@ export class Muster {
     const { parts } = muster;
     try {
       await parts.cluster.start(parts.runtime, (request, signal) =>
-        runOnTeam(parts, request as TeamRequest, signal).catch((error: unknown) => muster.refuse(error)),
+        ('operation' in request
+          ? runOnTeam(parts, request as TeamRequest, signal)
+          : takeSubmission(parts.runtime, request as Submission)
+        ).catch((error: unknown) => muster.refuse(error)),
       );
     } catch (error) {
       await muster.close();
@@ -151,7 +154,9 @@ export class Muster {
       const { team, name } = input as { team?: string; name?: string };
       return routeToTeam(parts, { ...caller, operation, team: team ?? name ?? '', input }, signal);
     }
-    const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal });
+    const toTeam = (name: OperationName, inner: object): Promise<never> =>
+      this.dispatch(name, inner, { ...caller, request: undefined }, NEVER) as Promise<never>;
+    const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal, toTeam });
     return caller.request
       ? parts.storedAnswers.once(caller.principal.account, caller.request, parts.clock.now(), run)
       : run();

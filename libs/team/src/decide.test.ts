@@ -107,7 +107,8 @@ it('keeps every promise, whatever agents, people and the clock do', () => {
   // The games are worth something only if they reach the corners.
   const corners = [
     ...EVENT_TYPES.filter(
-      (type) => !['prompt.changed', 'task_create.requested', 'state_delete.requested'].includes(type),
+      (type) =>
+        !['prompt.changed', 'task_create.requested', 'state_delete.requested', 'letter.received'].includes(type),
     ),
     ...['unknown', 'self', 'reply', 'no_edge', 'over_limit', 'too_deep', 'queue_full', 'deferred', 'woken'],
     ...['settled', 'failed', 'bounded', 'stopped', 'budget', 'ack_corrected', 'ack_missing', 'output_due'],

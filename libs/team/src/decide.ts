@@ -1,4 +1,13 @@
-import { Decision, known, Refusal, RUNTIME, type Instant, type Rules } from '#lib/rules';
+import {
+  Decision,
+  known,
+  Refusal,
+  requireNewLetter,
+  requireSentLetter,
+  RUNTIME,
+  type Instant,
+  type Rules,
+} from '#lib/rules';
 import { answerGate, lapseGate } from './approvals/gates.js';
 import { hasWaitedInVain } from './budgets/reservations.js';
 import { recoverCalls, takeFailure, timeOut } from './calls/failures.js';
@@ -8,6 +17,8 @@ import type { Cooldown } from './chat/events.js';
 import { receiveMessage } from './chat/from-people.js';
 import { evolve, type TeamEvent, type TeamEvents, type TeamInput, type TeamInputs } from './events.js';
 import { followUp } from './follow-up.js';
+import { isOffer } from './remote/events.js';
+import { claimCall, lapse, takeHeartbeat, takeTurn } from './remote/leases.js';
 import { applyTeam, deleteTeam } from './roster/apply.js';
 import { requireMember } from './roster/members.js';
 import { stopMember, stopTeam } from './roster/stop.js';
@@ -52,6 +63,11 @@ const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]
   'calls.returned'(d, { turns }) {
     if (!turns.every((id) => d.state.turns.get(id)?.call)) throw new Refusal('conflict', 'A call is no longer open.');
   },
+  'turn_take.requested': takeTurn,
+  'call_claim.requested': claimCall,
+  'heartbeat.received': takeHeartbeat,
+  'letter.delivered': (d, receipt) => requireSentLetter(d.state.mail, receipt),
+  'letter.received': (d, letter) => requireNewLetter(d.state.mail, letter),
   'deadline.passed': passDeadline,
 };
 
@@ -61,7 +77,7 @@ function passDeadline(d: TeamDecision): void {
   if ('cooldown' in deadline) return endCooldown(d, deadline.cooldown);
   const { turn } = deadline;
   const passed = d.accept(turn.chain.id, deadline.id);
-  if (turn.call) return timeOut(d, turn);
+  if (turn.call) return isOffer(turn.call) ? lapse(d, turn) : timeOut(d, turn);
   if (turn.gate) return lapseGate(d, turn.gate);
   if (turn.hold !== 'budget' || !hasWaitedInVain(d, turn)) return resume(d, turn, passed);
   endTurn(d, turn, 'failed', { reason: 'The daily budget never covered its next call.' });
@@ -76,7 +92,8 @@ function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown):
 }
 
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
-  if (team.born === 0 && input.type !== 'team.applied') throw new Refusal('not_found', 'This team does not exist.');
+  const needsNoTeam = input.type === 'team.applied' || input.type === 'letter.delivered';
+  if (team.born === 0 && !needsNoTeam) throw new Refusal('not_found', 'This team does not exist.');
   const d: TeamDecision = new Decision(teamRules, team, input, now);
   return d.run(() => {
     handlers[input.type](d, input.data);
@@ -90,17 +107,19 @@ const DEADLINE_PASSED: TeamInput = { type: 'deadline.passed', data: {}, actor: R
 export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
   kind: 'team',
   version: 1,
-  snapshotVersion: 2,
+  snapshotVersion: 1,
   initial: emptyTeam,
   evolve,
   decide,
   name: (team) => (team.born === 0 ? null : team.settings.name),
+  outbox: ({ mail }) => mail.outbox,
   deadline(team) {
     const next = team.deadlines.at(-1);
     return next && { at: next.at, input: DEADLINE_PASSED };
   },
   recovery(team) {
-    for (const turn of team.turns.values()) if (turn.call) return { type: 'calls.lost', data: {}, actor: RUNTIME };
+    for (const turn of team.turns.values())
+      if (turn.call && !isOffer(turn.call)) return { type: 'calls.lost', data: {}, actor: RUNTIME };
     return undefined;
   },
 };

@@ -1,4 +1,12 @@
-import type { EventOf, Evolvers, InputOf } from '#lib/rules';
+import type { LetterToAccount } from '#lib/account';
+import {
+  evolveLetters,
+  type EventOf,
+  type Evolvers,
+  type InputOf,
+  type LetterEvents,
+  type LetterInputs,
+} from '#lib/rules';
 import { evolveApprovals, type ApprovalEvents, type ApprovalInputs } from './approvals/events.js';
 import { evolveAsks, type AskEvents } from './asks/events.js';
 import { evolveAttention, type AttentionEvents, type AttentionInputs } from './attention/events.js';
@@ -6,6 +14,7 @@ import { evolveCalls, type CallEvents, type CallInputs } from './calls/events.js
 import { evolveChains, type ChainEvents, type ChainInputs } from './chains/events.js';
 import { evolveChat, type ChatEvents, type ChatInputs } from './chat/events.js';
 import { evolveMemory, type MemoryEvents } from './memory/events.js';
+import { evolveRemote, type RemoteEvents, type RemoteInputs } from './remote/events.js';
 import { evolveRoster, type RosterEvents, type RosterInputs } from './roster/events.js';
 import { evolveState, type StateEvents, type StateInputs } from './state/events.js';
 import { evolveTasks, type TaskEvents, type TaskInputs } from './tasks/events.js';
@@ -28,6 +37,8 @@ export interface TeamInputs
     TaskInputs,
     ApprovalInputs,
     AttentionInputs,
+    RemoteInputs,
+    LetterInputs<never>,
     DeadlineInputs {}
 
 export interface TeamEvents
@@ -44,6 +55,8 @@ export interface TeamEvents
     MemoryEvents,
     ApprovalEvents,
     AttentionEvents,
+    RemoteEvents,
+    LetterEvents<LetterToAccount, never>,
     DeadlineInputs {}
 
 export type TeamInput<Type extends keyof TeamInputs = keyof TeamInputs> = InputOf<TeamInputs, Type>;
@@ -62,6 +75,8 @@ const evolvers: Evolvers<Team, TeamEvents> = {
   ...evolveMemory,
   ...evolveApprovals,
   ...evolveAttention,
+  ...evolveRemote,
+  ...evolveLetters,
   'deadline.passed': () => undefined,
 };
 

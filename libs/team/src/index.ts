@@ -24,3 +24,6 @@ export { BUILT_IN_TOOLS, isEquipped, TEAM_TOOLS } from './tools/catalog.js';
 export { DEFAULT_TOOLSETS, type ToolSpec } from './tools/tool.js';
 export type { Turn, TurnOutcome } from './turns/events.js';
 export type { WakeReason } from './wakes/events.js';
+export { isOffer, type Held } from './remote/events.js';
+export { findHeld, offeredTurn, requireHeld } from './remote/leases.js';
+export type { Step } from './calls/events.js';

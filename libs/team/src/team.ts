@@ -1,5 +1,5 @@
 import type { JsonObject } from '#lib/json';
-import type { Decision, Instant, Seq } from '#lib/rules';
+import { emptyMail, type Decision, type Instant, type Mail, type Seq } from '#lib/rules';
 import type { Gate } from './approvals/events.js';
 import type { Ask } from './asks/events.js';
 import type { Mark } from './attention/events.js';
@@ -43,6 +43,9 @@ export interface Team {
   /** `waiting` has the turn that needs the fewest tokens first. */
   budget: { day: number; spent: number; reserved: number; waiting: Turn[] };
   needsYou: Map<string, Mark>;
+  /** The latest outside calls that may or may not have taken effect, until the same call has succeeded. */
+  uncertain: Set<string>;
+  mail: Mail;
   /** Earliest last, so that the short waits, which come and go, do not move the long ones. */
   deadlines: Deadline[];
 }
@@ -98,6 +101,8 @@ export function emptyTeam(): Team {
     tasks: { all: [], open: new Set() },
     budget: { day: 0, spent: 0, reserved: 0, waiting: [] },
     needsYou: new Map(),
+    uncertain: new Set(),
+    mail: emptyMail(),
     deadlines: [],
   };
 }

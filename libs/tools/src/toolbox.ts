@@ -4,8 +4,13 @@ import type { OutsideTool } from './outside-tool.js';
 
 const DEFAULT_TIMEOUT = 15 * 60 * 1000;
 
+/** A tool that another program carries out. `service` is the version of its definition. */
+export type OfferedTool = Omit<OutsideTool, 'run'> & { service: number };
+
+export type Tool = OutsideTool | OfferedTool;
+
 /** The outside tools that an account's agents can be equipped with. The same list is the same object. */
-export type Toolbox = (account: string) => Promise<readonly OutsideTool[]>;
+export type Toolbox = (account: string) => Promise<readonly Tool[]>;
 
 export function traitsOf({
   name,
@@ -13,8 +18,9 @@ export function traitsOf({
   timeout = DEFAULT_TIMEOUT,
   repeatable,
   gated,
-}: Omit<OutsideTool, 'run'>): OutsideTraits {
-  return { toolset, timeout, repeatable: repeatable || undefined, gated: gated || undefined };
+  service,
+}: Omit<OutsideTool, 'run'> & { service?: number }): OutsideTraits {
+  return { toolset, timeout, repeatable: repeatable || undefined, gated: gated || undefined, service };
 }
 
 /** Why a model could not be offered this tool, if there is a reason. */

@@ -1,14 +1,14 @@
 import { digest, SHARED, type Blob } from '#lib/log';
 import type { ToolDefinition } from '#lib/models';
 import { BUILT_IN_TOOLS, edgeLabel, isEquipped, type Member, type Team } from '#lib/team';
-import { traitsOf, type OutsideTool } from '#lib/tools';
+import { traitsOf, type Tool } from '#lib/tools';
 import { PROTOCOL } from './protocol.js';
 
 /** The part of a request that comes before the transcript. It changes only when the team or its tools are edited. */
 export interface Front {
   system: string;
   tools: ToolDefinition[];
-  outside: Map<string, OutsideTool>;
+  outside: Map<string, Tool>;
   /** The protocol, the member's profile and the tool definitions, from which all of the above can be rebuilt. */
   blobs: Blob[];
   digests: string[];
@@ -35,7 +35,7 @@ export function requestDigest(front: string[], transcript: string): string {
   return digest(front.join() + transcript).slice(0, DIGEST_LENGTH);
 }
 
-export function frontOf(stream: string, team: Team, member: Member, toolbox: readonly OutsideTool[]): Front {
+export function frontOf(stream: string, team: Team, member: Member, toolbox: readonly Tool[]): Front {
   const outside = toolbox.filter((tool) => isEquipped(team, member, { name: tool.name, ...traitsOf(tool) }));
   const equipped = [...BUILT_IN_TOOLS.filter((tool) => isEquipped(team, member, tool)), ...outside];
   const tools = equipped.map(({ name, description, parameters }) => ({ name, description, parameters }));

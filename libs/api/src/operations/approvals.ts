@@ -1,5 +1,5 @@
 import type { JsonObject } from '#lib/json';
-import { Field, id, name, object, oneOf, Optional, text, time } from '../fields.js';
+import { Field, flag, id, name, object, oneOf, Optional, text, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { OfTeam, Page, PageRequest } from '../shapes.js';
 
@@ -43,6 +43,7 @@ export class DecideApproval extends OfApproval {
   @Field(decision) decision!: 'allow' | 'deny';
   @Optional(text({ max: 4000 }), 'The agent is told the reason for a denial.') reason?: string;
   @Optional(object, 'Allow the call with these arguments instead.') arguments?: JsonObject;
+  @Optional(flag, "For a service's tool: allow it for good, in all of the account's teams.") always?: boolean;
 }
 
 export const approvalOperations = {

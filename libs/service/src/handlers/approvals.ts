@@ -67,10 +67,16 @@ export const approvalHandlers: Handlers<typeof approvalOperations> = {
   'approval.get': async ({ id }, team) => approvalView(await requireGate(team, id)),
 
   async 'approval.decide'(request, team) {
-    const { id, decision, reason, arguments: edited } = request;
+    const { id, decision, reason, always, arguments: edited } = request;
     await checkEdit(team, request);
     try {
-      const events = await team.change('approval.answered', { approval: id, decision, reason, arguments: edited });
+      const events = await team.change('approval.answered', {
+        approval: id,
+        decision,
+        reason,
+        always,
+        arguments: edited,
+      });
       return decisionView(known(eventOf(events, 'approval.decided'), 'decision').data);
     } catch (error) {
       const first = isRefusal(error, 'not_found') && (await requireGate(team, id)).verdict;

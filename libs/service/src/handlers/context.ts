@@ -13,16 +13,21 @@ export interface Caller {
   traceparent?: string;
 }
 
-export interface AccountContext extends Caller {
+export interface RequestContext extends Caller {
   parts: Parts;
   /** Fires when the caller has gone, or the server is shutting down. */
   signal: AbortSignal;
 }
 
+export interface AccountContext extends RequestContext {
+  /** Runs a team's operation for the same caller, on whichever node holds the team. */
+  toTeam<Name extends OperationName>(name: Name, input: InputOf<Name> & { team: string }): Promise<OutputOf<Name>>;
+}
+
 /** What a handler has on the node that hosts the team. */
 export class TeamContext {
   constructor(
-    readonly caller: AccountContext,
+    readonly caller: RequestContext,
     readonly host: TeamHost,
     private readonly name: string,
   ) {}

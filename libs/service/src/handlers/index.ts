@@ -6,6 +6,8 @@ import { providerHandlers } from './providers.js';
 import { chatHandlers } from './chat.js';
 import type { Handlers } from './context.js';
 import { eventHandlers } from './events.js';
+import { remoteHandlers } from './remote.js';
+import { serviceToolHandlers } from './service-tools.js';
 import { stateHandlers } from './state.js';
 import { taskHandlers } from './tasks.js';
 import { teamHandlers } from './teams.js';
@@ -23,4 +25,6 @@ export const handlers: Handlers<Operations> = {
   ...accessHandlers,
   ...providerHandlers,
   ...auditHandlers,
+  ...remoteHandlers,
+  ...serviceToolHandlers,
 };

@@ -17,6 +17,8 @@ export interface Verdict {
   reason?: string;
   /** The arguments as the person edited them. */
   arguments?: JsonObject;
+  /** A service's tool is allowed for good, in all of the account's teams. */
+  always?: boolean;
 }
 
 export interface ApprovalInputs {

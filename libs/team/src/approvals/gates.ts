@@ -1,3 +1,4 @@
+import { ACCOUNT } from '#lib/account';
 import { mismatch } from '#lib/json';
 import { Refusal, RUNTIME } from '#lib/rules';
 import type { TeamDecision } from '../team.js';
@@ -12,8 +13,23 @@ export function answerGate(d: TeamDecision, answer: ApprovalInputs['approval.ans
   const parameters = TEAM_TOOLS.get(gate.tool)?.parameters;
   const problem = answer.arguments && parameters && mismatch(parameters, answer.arguments);
   if (problem) throw new Refusal('invalid', `Those are not arguments for ${gate.tool}: ${problem}.`);
-  d.accept(gate.turn.chain.id, gate.id);
-  d.emit('approval.decided', { ...answer, by: d.actor }, gate.turn.chain.id);
+  const { step, chain } = gate.turn;
+  const version = step?.calls[step.next]?.outside?.service;
+  if (answer.always && (answer.decision === 'deny' || version === undefined)) {
+    throw new Refusal(
+      'invalid',
+      `Only a service's tool can be allowed for good. For others, change the agent's "approve" list.`,
+    );
+  }
+  d.accept(chain.id, gate.id);
+  d.emit('approval.decided', { ...answer, by: d.actor }, chain.id);
+  if (answer.always && version) {
+    d.emit(
+      'letter.sent',
+      { to: ACCOUNT, body: { type: 'trust_tool', tool: gate.tool, version, by: d.actor } },
+      chain.id,
+    );
+  }
 }
 
 export function lapseGate(d: TeamDecision, gate: Gate): void {

@@ -3,6 +3,7 @@ import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import type { Verdict } from '../approvals/events.js';
 import { spend } from '../budgets/ledger.js';
 import { clearDeadline, setDeadline } from '../deadlines.js';
+import { leaseEnd } from '../remote/events.js';
 import { memberOf } from '../roster/members.js';
 import type { TaskLine } from '../tasks/tasks.js';
 import type { Team } from '../team.js';
@@ -16,6 +17,8 @@ export interface OutsideTraits {
   repeatable?: boolean;
   /** Waits for a person unless the agent's `approve` list says so anyway. */
   gated?: boolean;
+  /** Another program carries it out. This is the version of its definition. */
+  service?: Seq;
 }
 
 /** `provider` is whatever the provider needs back with this part, such as a signature. */
@@ -36,7 +39,10 @@ export interface Usage {
 export interface Call {
   /** Each attempt has its own ID, so the result of an earlier one is refused. */
   id: Seq;
-  kind: 'model' | 'compaction' | 'tool' | 'remote';
+  kind: 'model' | 'compaction' | 'tool' | 'remote' | 'service';
+  until: Instant;
+  /** For `remote` and `service`: set once a program has taken it. */
+  lease: Seq | undefined;
   model: string | undefined;
   reserved: number;
   /** A host that shut down in good order said that it never made this call. */
@@ -67,6 +73,8 @@ interface Failure {
 interface OfCall {
   turn: Seq;
   call: Seq;
+  /** Given by the program that holds the call. */
+  lease?: Seq;
 }
 
 export type CallFailure = 'retryable' | 'fatal' | 'context_full' | 'under_reserved';
@@ -107,7 +115,7 @@ export interface CallEvents extends CallInputs {
     thread?: string;
     reserved?: number;
   };
-  'call.abandoned': OfCall & { reason: 'stopped' | 'timeout' | 'lost' | 'unmade' };
+  'call.abandoned': OfCall & { kind: Call['kind']; reason: 'stopped' | 'timeout' | 'lost' | 'unmade' };
   /** Tokens that a call without an answer may have spent. */
   'usage.assumed': { agent: string; model?: string; tokens: number };
   'fallback.chosen': { turn: Seq; model: string };
@@ -144,6 +152,14 @@ export function signatureOf(name: string, args: Json): string {
   return name + canonicalJson(args);
 }
 
+const MOST_UNCERTAIN = 1000;
+
+function noteCertainty({ uncertain }: Team, status: CallEvents['tool.finished']['status'], signature: string): void {
+  if (status === 'ok') uncertain.delete(signature);
+  if (status === 'unknown') uncertain.add(signature);
+  if (uncertain.size > MOST_UNCERTAIN) uncertain.delete(uncertain.values().next().value as string);
+}
+
 function closeCall(team: Team, id: Seq): { turn: Turn; call: Call } {
   const turn = turnOf(team, id);
   const call = known(turn.call, 'call');
@@ -161,16 +177,17 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
   'prompt.changed'(team, { agent, blobs }) {
     memberOf(team, agent).front = blobs;
   },
-  'call.started'(team, { turn: id, kind, model, until, reserved = 0 }, { seq }) {
+  'call.started'(team, { turn: id, kind, model, until, reserved = 0 }, { seq, time }) {
     const turn = turnOf(team, id);
-    turn.call = { id: seq, kind, model, reserved, unmade: false };
+    const lease = kind === 'remote' ? turn.holder : undefined;
+    turn.call = { id: seq, kind, until, lease, model, reserved, unmade: false };
     team.budget.reserved += reserved;
-    setDeadline(team, turn, { at: until, id: seq, turn });
+    setDeadline(team, turn, { at: lease === undefined ? until : leaseEnd(time, turn.call), id: seq, turn });
   },
   'model.answered'(team, { turn: id, parts, usage, cost, scripted }, { seq }) {
     const { turn, call } = closeCall(team, id);
     const total = turn.chain.usage;
-    total.model_calls++;
+    if (call.kind !== 'remote') total.model_calls++;
     total.input_tokens += usage.input;
     total.cached_tokens += usage.cached;
     total.output_tokens += usage.output;
@@ -207,8 +224,9 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     else turn.mustCompact = true;
     if (kind === 'context_full') turn.needs = 0;
   },
-  'call.abandoned'(team, { turn: id, reason }) {
+  'call.abandoned'(team, { turn: id, kind, reason }) {
     const { turn } = closeCall(team, id);
+    if (kind === 'remote') turn.holder = undefined;
     if (reason === 'lost') turn.restarts++;
     if (reason === 'timeout') turn.retries++;
   },
@@ -228,7 +246,10 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     const { verdict } = step;
     step.verdict = undefined;
     turn.entries.push(seq);
-    if (call.outside) turn.retries = turn.restarts = 0;
+    if (call.outside) {
+      turn.retries = turn.restarts = 0;
+      noteCertainty(team, status, signatureOf(tool, verdict?.arguments ?? call.arguments));
+    }
     if (ends_turn) step.endsTurn = true;
     if (status === 'ok') return;
     step.failed = true;
@@ -237,7 +258,6 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     const signature = signatureOf(tool, call.arguments);
     const count = (step.earlierFailures?.get(signature)?.count ?? 0) + 1;
     step.failures.set(signature, { count, tool, result: excerpt(result, 500) });
-    if (status === 'unknown') turn.chain.uncertain.add(signatureOf(tool, verdict?.arguments ?? call.arguments));
   },
   'transcript.compacted'(team, { turn: id }, { seq }) {
     const turn = turnOf(team, id);

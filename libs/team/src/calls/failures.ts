@@ -1,4 +1,5 @@
 import { known } from '#lib/rules';
+import { isOffer } from '../remote/events.js';
 import type { TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
@@ -54,7 +55,7 @@ export function timeOut(d: TeamDecision, turn: Turn): void {
 /** Starts again every call that is safe to repeat. The model hears of the others. */
 export function recoverCalls(d: TeamDecision): void {
   for (const turn of [...d.state.turns.values()]) {
-    if (turn.call) d.because(turn.call.id, () => recoverCall(d, turn));
+    if (turn.call && !isOffer(turn.call)) d.because(turn.call.id, () => recoverCall(d, turn));
   }
 }
 

@@ -18,13 +18,18 @@ export function textOf(parts: AnswerPart[]): string {
 /** Logs the result of a call, unless the turn has stopped waiting for that attempt. */
 export function acceptResult(
   d: TeamDecision,
-  result: { turn: Seq; call: Seq },
+  result: { turn: Seq; call: Seq; lease?: Seq },
   of: 'model' | 'tool',
 ): { turn: Turn; call: Call } {
   const turn = d.state.turns.get(result.turn);
   const call = turn?.call;
-  if (!turn || call?.id !== result.call) throw new Refusal('conflict', `Call ${result.call} is no longer open.`);
-  if ((call.kind === 'tool') !== (of === 'tool')) throw new Refusal('invalid', `Call ${call.id} is not a ${of} call.`);
+  if (!turn || call?.id !== result.call || call.lease !== result.lease)
+    throw new Refusal(
+      'conflict',
+      `That call is no longer open: turn ${result.turn} has ended, has another holder, or waits for a tool.`,
+    );
+  if ((call.kind === 'tool' || call.kind === 'service') !== (of === 'tool'))
+    throw new Refusal('invalid', `Call ${call.id} is not a ${of} call.`);
   d.accept(turn.chain.id, call.id);
   return { turn, call };
 }

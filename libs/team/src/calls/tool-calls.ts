@@ -56,7 +56,7 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
   const problem = rule && mismatch(rule.parameters, args);
   if (problem) return { status: 'error', result: `Bad arguments: ${problem}.` };
 
-  const uncertain = chain.uncertain.size > 0 && chain.uncertain.has(signatureOf(name, args));
+  const uncertain = team.uncertain.size > 0 && team.uncertain.has(signatureOf(name, args));
   if (!verdict && (uncertain || outside?.gated || needsApproval(member, tool))) {
     const until = d.now + team.settings.limits.approval_timeout;
     const gate = { turn: turn.id, agent: member.name, thread: chain.thread, tool: name, arguments: args, until };
@@ -69,7 +69,7 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
   } else {
     const until = d.now + (outside?.timeout ?? 0);
     const started = { tool: name, agent: member.name, thread: chain.thread, attempt: turn.restarts + 1, until };
-    d.emit('call.started', { turn: turn.id, kind: 'tool', ...started }, chain.id);
+    d.emit('call.started', { turn: turn.id, kind: outside?.service ? 'service' : 'tool', ...started }, chain.id);
   }
   return undefined;
 }

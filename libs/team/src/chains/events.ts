@@ -44,8 +44,6 @@ export interface Chain {
   asks: Set<Ask>;
   /** Which version of a state key an agent was shown and when, by agent ID and key. */
   seen: Map<string, { version: number; seq: Seq }>;
-  /** Outside calls that may or may not have taken effect. */
-  uncertain: Set<string>;
   usage: ChainUsage;
 }
 
@@ -88,7 +86,6 @@ export const evolveChains: Evolvers<Team, ChainEvents> = {
       turns: new Set(),
       asks: new Set(),
       seen: new Map(),
-      uncertain: new Set(),
       usage: {
         turns: 0,
         model_calls: 0,

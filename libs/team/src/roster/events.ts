@@ -82,7 +82,7 @@ export const evolveRoster: Evolvers<Team, RosterEvents> = {
   },
   'team.deleted'(team, _, { seq, time }) {
     // What was spent today stays spent, or deleting and applying a team would lift its budget.
-    Object.assign(team, emptyTeam(), { seq, time, budget: team.budget });
+    Object.assign(team, emptyTeam(), { seq, time, budget: team.budget, mail: team.mail });
   },
   'member.added'(team, profile, { seq }) {
     const key = fold(profile.name);

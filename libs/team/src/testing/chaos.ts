@@ -1,4 +1,5 @@
 import type { JsonObject } from '#lib/json';
+import type { Call } from '../calls/events.js';
 import { teamRules } from '../decide.js';
 import { DAY } from '../roster/limits.js';
 import type { Turn } from '../turns/events.js';
@@ -29,7 +30,12 @@ export function anyTeam(dice: Dice): Happening {
   const names = NAMES.filter((_, index) => !dice.oneIn(index === 0 ? 9 : 5));
   const pairs = names.flatMap((from) => names.filter((to) => to !== from).map((to) => `${from}>${to}`));
   return crew({
-    agents: names.map((name) => ({ name, tools: ['ops'], approve: dice.oneIn(6) ? ['team_chat_send'] : [] })),
+    agents: names.map((name) => ({
+      name,
+      tools: ['ops'],
+      approve: dice.oneIn(6) ? ['team_chat_send'] : [],
+      remote: dice.oneIn(7),
+    })),
     edges: dice.oneIn(2) ? pairs.filter(() => !dice.oneIn(3)) : undefined,
     limits: {
       mentions: dice.pick([3, 1, 2]),
@@ -86,8 +92,31 @@ function anyTool(dice: Dice, { chain, member }: Turn) {
     () => tool('memory_write', { name: 'note', text: dice.pick(['', 'remember']) }),
     () => tool('deploy', {}, { gated: dice.oneIn(2), repeatable: dice.oneIn(2) }),
     () => tool('deploy', {}, {}),
+    () => tool('deploy', {}, { service: 2, gated: dice.oneIn(2), repeatable: dice.oneIn(2) }),
     () => tool(dice.pick(['nothing', 'task_create'])),
   ])();
+}
+
+/** Another program takes the call, keeps it, ends it or dies. */
+function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call): Happening {
+  const [agent, held] = [turn.member.name, { turn: turn.id, call, lease }];
+  if (lease === undefined)
+    return kind === 'remote' ? request('turn_take.requested', { agent }) : request('call_claim.requested', held);
+  if (dice.oneIn(6)) return after(30 * SECOND);
+  if (dice.oneIn(5))
+    return request('heartbeat.received', { turn: turn.id, lease, agent: kind === 'remote' ? agent : undefined });
+  if (kind === 'service')
+    return request('tool.returned', { ...held, status: dice.pick(['ok', 'error']), result: 'result' });
+  const parts = [dice.oneIn(2) ? anyTool(dice, turn) : { type: 'text' as const, text: anyText(dice) }];
+  return request('model.answered', {
+    ...held,
+    agent,
+    parts,
+    model: 'remote',
+    usage: { input: 0, cached: 0, output: 0 },
+    cost: 0,
+    request: '',
+  });
 }
 
 /** An agent ends one of the open calls, as a real one does: it never spends more than was reserved. */
@@ -95,6 +124,7 @@ export function anyResult(dice: Dice, { team }: Story): Happening {
   const turn = dice.pick([...team.turns.values()].filter(({ call }) => call)) as Turn | undefined;
   if (!turn?.call) return person.says(anyText(dice), { thread: dice.pick(THREADS) });
   const { kind, reserved, model } = turn.call;
+  if (kind === 'remote' || kind === 'service') return anyProgram(dice, turn, turn.call);
   const it = agent(turn.member.name, turn.chain.thread);
   if (kind === 'tool') return it.gets('result', dice.pick(['ok', 'ok', 'error', 'unknown']));
   const scripted = model === 'scripted' || undefined;
@@ -122,7 +152,11 @@ export function anyMove(dice: Dice, story: Story): Happening {
     return person.says(anyText(dice), { thread: dice.pick(THREADS), output_schema });
   };
   const decides = () =>
-    request('approval.answered', { approval: dice.pick([...gates.keys()]), decision: dice.pick(['allow', 'deny']) });
+    request('approval.answered', {
+      approval: dice.pick([...gates.keys()]),
+      decision: dice.pick(['allow', 'deny']),
+      always: dice.oneIn(3),
+    });
   const open = [...turns.values()].filter(({ call }) => call).map(({ id }) => id);
   const shutsDown: Happening = () => story.when(request('calls.returned', { turns: open }), restart);
   const rare = [
@@ -141,6 +175,7 @@ export function anyMove(dice: Dice, story: Story): Happening {
     () => person.pauses(someone()),
     () => person.resumes(someone()),
     () => person.resumes(),
+    () => request('letter.delivered', { letter: story.team.mail.outbox[0]?.id ?? 0 }),
     () => request('state_write.requested', { key: dice.pick(KEYS), value: null }),
     () => request('task_update.requested', { id: dice.pick([1, 2]), status: dice.pick(['pending', 'completed']) }),
   ])();
@@ -154,6 +189,7 @@ export function playOut(story: Story, dice: Dice): void {
   for (let moves = 0; team.chains.size > 0; moves++) {
     const due = teamRules.deadline(team);
     if (!due || moves > 20_000) throw new Error(`Chain ${[...team.chains.keys()].join(', ')} does not end.`);
-    story.when(teamRules.recovery(team) ? anyResult(dice, story) : after(Math.max(0, due.at - story.now)));
+    const hasCalls = [...team.turns.values()].some(({ call }) => call);
+    story.when(hasCalls ? anyResult(dice, story) : after(Math.max(0, due.at - story.now)));
   }
 }

@@ -134,7 +134,7 @@ export const PROMISES: Record<string, Check> = {
     const summaries = new Set<number>();
     for (const { type, data, seq } of log) {
       if (type === 'call.started' && data.kind === 'compaction') summaries.add(seq);
-      if ((type === 'call.started' && data.kind !== 'tool') || type === 'turn.ended') {
+      if ((type === 'call.started' && data.tool === undefined) || type === 'turn.ended') {
         assert.deepEqual(owed.get(data.turn) ?? [], []);
       }
       if (type === 'model.answered' && !summaries.has(data.call)) {

@@ -30,6 +30,8 @@ export interface Turn {
   steps: number;
   step: Step | undefined;
   call: Call | undefined;
+  /** The lease of the program that serves a remote member's turn. */
+  holder: Seq | undefined;
   gate: Gate | undefined;
   hold: Hold | undefined;
   /** The event that last made it wait, from which it goes on. */
@@ -116,6 +118,7 @@ export const evolveTurns: Evolvers<Team, TurnEvents> = {
       steps: 0,
       step: undefined,
       call: undefined,
+      holder: undefined,
       gate: undefined,
       hold: undefined,
       heldBy: event.seq,

@@ -40,7 +40,7 @@ export function takeStep(d: TeamDecision, turn: Turn): void {
   if (reserved === undefined) return waitForBudget(d, turn);
   const call = {
     turn: turn.id,
-    kind: turn.mustCompact ? 'compaction' : 'model',
+    kind: turn.member.profile.remote ? 'remote' : turn.mustCompact ? 'compaction' : 'model',
     model: modelOf(team, turn),
     attempt: turn.retries + turn.restarts + 1,
     reserved,

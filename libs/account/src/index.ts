@@ -1,0 +1,2 @@
+export * from './account.js';
+export type { ServiceTool, ToolOffer } from './service-tools.js';

@@ -1,0 +1,24 @@
+import type { AccountEvent, ServiceTool, ToolOffer } from '#lib/account';
+import type { ReadTable, Store } from '#lib/log';
+import type { Seq } from '#lib/rules';
+import type { Projection } from '#lib/runtime';
+
+export const SERVICE_TOOLS: ReadTable = { name: 'service_tools', key: ['name'], set: ['offer', 'version', 'status'] };
+
+export const serviceTools: Projection<AccountEvent> = ({ type, data, seq }, rows) => {
+  if (type === 'tool.offered')
+    rows.put(SERVICE_TOOLS, { name: data.name, offer: JSON.stringify(data), version: seq, status: 'gated' });
+  if (type === 'tool.trusted') rows.put(SERVICE_TOOLS, { name: data.name, status: data.trusted ? 'trusted' : 'gated' });
+  if (type === 'tool.withdrawn') rows.put(SERVICE_TOOLS, { name: data.name, status: 'withdrawn' });
+};
+
+/** The tools that are on offer in an account's stream, by name. */
+export async function readServiceTools(store: Store, stream: string): Promise<ServiceTool[]> {
+  const rows = await store.sql<{ offer: string; version: Seq; status: string }>`
+    SELECT offer, version, status FROM service_tools WHERE stream = ${stream} AND status <> 'withdrawn' ORDER BY name`;
+  return rows.map(({ offer, version, status }) => ({
+    ...(JSON.parse(offer) as ToolOffer),
+    version,
+    trusted: status === 'trusted',
+  }));
+}

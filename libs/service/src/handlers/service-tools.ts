@@ -1,0 +1,136 @@
+import { once } from 'node:events';
+import { randomUUID } from 'node:crypto';
+import type { AccountInput, AccountInputs } from '#lib/account';
+import { callKey, outputText } from '#lib/agent';
+import { parseDuration, type serviceToolOperations, type ServiceCall } from '#lib/api';
+import { readOfferedCalls, readServiceTools } from '#lib/projections';
+import { isRefusal, known, Refusal } from '#lib/rules';
+import { argumentsOf } from '#lib/team';
+import { toolProblem } from '#lib/tools';
+import { submitTo } from '../submission.js';
+import { accountStream, callsWaitingIn, TOOLS_CHANGED } from '../toolbox.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
+import { heartbeat, heldCall, takenWork } from './leased-work.js';
+import { opaque, page, positionAfter } from './paging.js';
+
+/** How often a waiting service looks for calls, should it miss the hint. */
+const LOOK_AGAIN = 1000;
+
+async function change<Type extends keyof AccountInputs>(
+  { parts, principal }: AccountContext,
+  type: Type,
+  data: AccountInputs[Type],
+): Promise<typeof DONE> {
+  const input = {
+    type,
+    data,
+    actor: `user:${principal.name}`,
+    request: { key: randomUUID(), digest: '' },
+  } as AccountInput;
+  await submitTo(parts.cluster, accountStream(principal.account), input);
+  parts.cluster.hints.emit(TOOLS_CHANGED);
+  return DONE;
+}
+
+async function claimAny(context: AccountContext, tools: string[]): Promise<ServiceCall | undefined> {
+  for (const offered of await readOfferedCalls(context.parts.store, context.principal.account, tools)) {
+    try {
+      return await context.toTeam('call.claim', offered);
+    } catch (error) {
+      // Another instance of the service was quicker, or that one team is in trouble.
+      if (!(['conflict', 'not_found', 'damaged'] as const).some((code) => isRefusal(error, code))) throw error;
+    }
+  }
+  return undefined;
+}
+
+export const serviceToolHandlers: Handlers<typeof serviceToolOperations> = {
+  'tool.offer'({ name, description, parameters, repeatable, timeout }, context) {
+    const offer = {
+      name,
+      description,
+      parameters,
+      repeatable: repeatable || undefined,
+      timeout: timeout === undefined ? undefined : parseDuration(timeout),
+    };
+    const isTaken = context.parts.options.tools?.some((tool) => tool.name === name || tool.toolset === name);
+    const problem = isTaken
+      ? 'the server has a tool of that name'
+      : offer.timeout === 0
+        ? 'its timeout is 0'
+        : toolProblem(offer);
+    if (problem) throw new Refusal('invalid', `${JSON.stringify(name)} cannot be offered: ${problem}.`);
+    return change(context, 'tool_offer.requested', offer);
+  },
+
+  'tool.withdraw': ({ name }, context) => change(context, 'tool_withdrawal.requested', { name }),
+  'tool.trust': ({ name, trusted }, context) => change(context, 'tool_trust.requested', { name, trusted }),
+
+  async 'tool.list'(request, { parts, principal }) {
+    const [after] = positionAfter(request.after, ['']);
+    const tools = await readServiceTools(parts.store, accountStream(principal.account).id);
+    const rest = tools.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return page(
+      request,
+      () => Promise.resolve(rest),
+      ({ name }) => opaque([name]),
+      ({ name, description, parameters, repeatable = false, trusted }) => ({
+        name,
+        description,
+        parameters,
+        repeatable,
+        trusted,
+      }),
+    );
+  },
+
+  async 'call.take'({ tools, wait = 0 }, context) {
+    const { parts, principal, signal } = context;
+    if (tools.length === 0 || tools.length > 500 || tools.some((name) => !/^[\w-]+$/.test(name))) {
+      throw new Refusal('invalid', 'tools must name 1 to 500 tools.');
+    }
+    for (const end = performance.now() + wait * 1000; ;) {
+      const enough = new AbortController();
+      const stop = (): void => enough.abort();
+      const timer = setTimeout(stop, Math.min(LOOK_AGAIN, end - performance.now()));
+      signal.addEventListener('abort', stop);
+      const hinted = once(parts.cluster.hints, callsWaitingIn(principal.account), enough).catch(() => undefined);
+      try {
+        const call = await claimAny(context, tools);
+        if (call) return { call };
+        await hinted;
+        if (signal.aborted || performance.now() >= end) return {};
+      } finally {
+        stop();
+        clearTimeout(timer);
+        signal.removeEventListener('abort', stop);
+      }
+    }
+  },
+
+  async 'call.claim'({ turn, call }, team) {
+    const events = await team.change('call_claim.requested', { turn, call });
+    return team.read((state) => {
+      const { work, turn } = takenWork(state, events);
+      const step = known(turn.step, 'step');
+      const toolCall = known(step.calls[step.next], 'tool call');
+      return {
+        ...work,
+        key: callKey(team.host.stream.id, step),
+        tool: toolCall.name,
+        arguments: argumentsOf(step, toolCall),
+      };
+    });
+  },
+
+  'call.heartbeat': ({ turn, lease }, team) => heartbeat(team, { turn, lease }),
+
+  async 'call.end'({ turn, lease, result, error }, team) {
+    await team.change('tool.returned', {
+      ...heldCall(team, { turn, lease }),
+      status: error === undefined ? 'ok' : 'error',
+      result: outputText(error ?? result),
+    });
+    return DONE;
+  },
+};

@@ -1,0 +1,62 @@
+import { ACCOUNT } from '#lib/account';
+import type { Cluster } from '#lib/cluster';
+import { streamFor, type Store, type StreamRef } from '#lib/log';
+import { isServiceCallEvent, readServiceTools } from '#lib/projections';
+import type { LogEvent } from '#lib/rules';
+import type { Runtime } from '#lib/runtime';
+import type { TeamEvent } from '#lib/team';
+import type { OutsideTool, Tool, Toolbox } from '#lib/tools';
+
+/** The hint that some account's service tools have changed. */
+export const TOOLS_CHANGED = 'tools';
+
+/** How long a node goes on with what it has read, should it miss the hint. */
+const TRUST = 2000;
+
+export function accountStream(account: string): StreamRef {
+  return streamFor(ACCOUNT.kind, account, ACCOUNT.name);
+}
+
+export function callsWaitingIn(account: string): string {
+  return `calls ${account}`;
+}
+
+/** Tells all nodes at once when a service's tool has changed, or a call is waiting for one. */
+export function hintAtServices(runtime: Runtime, cluster: Cluster): void {
+  const isOffered = (event: LogEvent): boolean =>
+    event.type === 'call.started' && isServiceCallEvent(event as TeamEvent);
+  runtime.subscribe(({ kind, account }, events) => {
+    if (kind === ACCOUNT.kind) cluster.hint(TOOLS_CHANGED);
+    else if (events.some(isOffered)) cluster.hint(callsWaitingIn(account));
+  });
+}
+
+/** The tools in code, and those that an account's services offer. Every model call asks for them, so they are kept. */
+export function toolboxOf(inCode: readonly OutsideTool[], store: Store, cluster: Cluster): Toolbox {
+  const kept = new Map<string, { tools: Promise<readonly Tool[]>; until: number }>();
+  const last = new Map<string, { tools: readonly Tool[]; fingerprint: string }>();
+  cluster.hints.on(TOOLS_CHANGED, () => kept.clear());
+
+  async function read(account: string): Promise<readonly Tool[]> {
+    const offered = await readServiceTools(store, accountStream(account).id);
+    const fingerprint = offered.map(({ version, trusted }) => `${version} ${trusted}`).join();
+    const known = last.get(account);
+    if (known?.fingerprint === fingerprint) return known.tools;
+    const own = offered.filter(({ name }) => !inCode.some((tool) => tool.name === name));
+    const tools = [
+      ...inCode,
+      ...own.map(({ version, trusted, ...offer }) => ({ ...offer, service: version, gated: !trusted })),
+    ];
+    last.set(account, { tools, fingerprint });
+    return tools;
+  }
+
+  return (account) => {
+    const entry = kept.get(account);
+    if (entry && performance.now() < entry.until) return entry.tools;
+    const tools = read(account);
+    kept.set(account, { tools, until: performance.now() + TRUST });
+    tools.catch(() => kept.delete(account));
+    return tools;
+  };
+}
