@@ -8,6 +8,10 @@ import { eventually } from './waiting.js';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(ROOT, 'dist/apps/cli/src/main.js');
 
+/** Node cannot make a pseudo-terminal by itself. */
+const IN_TERMINAL = `import os, pty, sys
+sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))`;
+
 /**
  * The built `muster` command, in a scratch working folder with a scratch data folder. It sees none of this machine's
  * environment but its PATH. For a server from `serve()`, give `{ MUSTER_URL: url, MUSTER_TOKEN: token }`.
@@ -16,16 +20,20 @@ export function cli(environment = {}, main = MAIN) {
   const folder = scratchFolder();
   const env = { PATH: process.env.PATH, HOME: folder, MUSTER_DATA: join(folder, 'data'), ...environment };
 
-  /** Starts the command. `input` is all of its standard input; with `input: null` that stays open. */
-  function start(args, { input = '', env: more } = {}) {
-    const running = launch(process.execPath, [main, ...args], { cwd: folder, env: { ...env, ...more }, stdio: 'pipe' });
+  /**
+   * Starts the command. `input` is all of its standard input. With `terminal`, which needs python3, it runs in a
+   * pseudo-terminal, and `type` is the keyboard.
+   */
+  function start(args, { input = '', env: more, terminal = false } = {}) {
+    const [command, ...rest] = [...(terminal ? ['python3', '-c', IN_TERMINAL] : []), process.execPath, main, ...args];
+    const running = launch(command, rest, { cwd: folder, env: { ...env, ...more }, stdio: 'pipe' });
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       running.child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
-    if (input !== null) running.child.stdin.end(input);
+    if (input !== null && !terminal) running.child.stdin.end(input);
     const ended = new Promise((resolve) => running.child.once('close', (code) => resolve({ code, ...printed })));
     const printing = (pattern) => eventually(() => running.output().match(pattern));
-    return { ...running, ended, printing };
+    return { ...running, ended, printing, type: (keys) => running.child.stdin.write(keys) };
   }
 
   return {

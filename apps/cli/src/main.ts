@@ -7,8 +7,10 @@ import { addAccountCommands, addTokenCommands } from './commands/access.js';
 import { addAgentCommands } from './commands/agent.js';
 import { addApprovalCommands } from './commands/approval.js';
 import { addChatCommands } from './commands/chat.js';
+import { addDoctorCommand } from './commands/doctor.js';
 import { addEventsCommand } from './commands/events.js';
 import { addInitCommand } from './commands/init.js';
+import { addModelCommands, addProviderCommands } from './commands/models.js';
 import { addRunCommand } from './commands/run.js';
 import { addServeCommand } from './commands/serve.js';
 import { addStateCommands } from './commands/state.js';
@@ -36,6 +38,7 @@ program.commandsGroup('Start here:');
 addInitCommand(program);
 addRunCommand(program);
 addServeCommand(program);
+addDoctorCommand(program);
 
 program.commandsGroup('Work with teams:');
 addTeamCommands(program);
@@ -51,6 +54,8 @@ addUsageCommand(program);
 addAuditCommands(program);
 
 program.commandsGroup('Set up:');
+addProviderCommands(program);
+addModelCommands(program);
 addTokenCommands(program);
 addAccountCommands(program);
 program.helpCommand(true);

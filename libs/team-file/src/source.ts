@@ -23,6 +23,13 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   UNEXPECTED_TOKEN: QUOTE_IT,
 };
 
+/** What comes along when a file is pasted from a page or a chat. The parser's own words would not name it. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/, 'This is a Markdown code fence. Remove it, and the one at the end.'],
+  [/^\s*\/[/*]/, 'A comment begins with #, also in JSON.'],
+  [/^[ -]*\u00a0|:\u00a0/, 'This line has a no-break space. Type an ordinary space in its place.'],
+];
+
 /** `namedAt` is the place in another file that names this one. */
 export async function readSource(file: string, namedAt?: Place): Promise<Source> {
   const refuse = (why: string): never => {
@@ -47,8 +54,8 @@ export async function readSource(file: string, namedAt?: Place): Promise<Source>
   // One slip sets off many errors, so only the first is worth reading.
   const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (error) {
-    const message = error.code === 'RESOURCE_EXHAUSTION' ? 'This is nested too deeply' : error.message;
-    throw new TeamFileError([{ ...placeOf(error.pos[0]), message: `${message}. ${ADVICE[error.code] ?? ''}`.trim() }]);
+    const place = placeOf(error.pos[0]);
+    throw new TeamFileError([{ ...place, message: explain(error, text.split('\n')[(place.line ?? 1) - 1] ?? '') }]);
   }
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) {
@@ -64,4 +71,9 @@ function requireDecoded(file: string, text: string): void {
   const lines = text.slice(0, at + 1).split('\n');
   const message = 'This is not UTF-8 text. Save the file as UTF-8.';
   throw new TeamFileError([{ file, line: lines.length, column: lines.at(-1)?.length, message }]);
+}
+
+function explain({ code, message }: YAMLError, line: string): string {
+  if (code === 'RESOURCE_EXHAUSTION') return 'This is nested too deeply.';
+  return PASTED.find(([sign]) => sign.test(line))?.[1] ?? `${message}. ${ADVICE[code] ?? ''}`.trim();
 }
