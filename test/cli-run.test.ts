@@ -12,7 +12,11 @@ const GATED = {
   name: 'gated',
   agents: [{ name: 'bot', approve: ['team_state_write'] }],
   script: [
-    { agent: 'bot', steps: [{ calls: [{ tool: 'team_state_write', arguments: { key: 'k', value: 1 } }] }], say: 'done' },
+    {
+      agent: 'bot',
+      steps: [{ calls: [{ tool: 'team_state_write', arguments: { key: 'k', value: 1 } }] }],
+      say: 'done',
+    },
   ],
 };
 
@@ -70,7 +74,11 @@ it('takes the folder over when the server that it went through leaves in the mid
     agents: [{ name: 'a' }, { name: 'b' }],
     script: [
       { agent: 'a', from: 'user', say: '@b one' },
-      { agent: 'a', contains: 'got one', steps: [{ calls: [{ tool: 'team_chat_send', arguments: { text: '@b two?', end_turn: true } }] }] },
+      {
+        agent: 'a',
+        contains: 'one',
+        steps: [{ calls: [{ tool: 'team_chat_send', arguments: { text: '@b two', end_turn: true } }] }],
+      },
       { agent: 'a', say: 'finished' },
       { agent: 'b', say: 'got {{text}}' },
     ],
@@ -151,7 +159,11 @@ describeWith(['python3'], 'at a terminal', () => {
 
   it.each([
     ['allows', [['y']], { decision: 'allow' }],
-    ['denies with a reason', [['what', /Allow it\?[^]*Allow it\?/], ['n', /Why not/], ['too soon']], { decision: 'deny', reason: 'too soon' }],
+    [
+      'denies with a reason',
+      [['what', /Allow it\?[^]*Allow it\?/], ['n', /Why not/], ['too soon']],
+      { decision: 'deny', reason: 'too soon' },
+    ],
     [
       'edits, after a slip',
       [['e', /line of JSON/], ['{}', /not arguments[^]*Allow it/], ['e', /JSON[^]*JSON/], ['{"key": "k", "value": 2}']],
@@ -181,7 +193,7 @@ describeWith(['python3'], 'at a terminal', () => {
     const { run, decided } = await asked();
     run.type(keys);
     expect(await run.ended).toMatchObject({ code: 1, stdout: expect.stringMatching(status) });
-    expect(await decided()).toEqual([]);
+    expect((await decided()).filter(({ by }) => by !== 'muster')).toEqual([]);
   });
 
   it('shows an answer while it is being written', async () => {

@@ -73,7 +73,10 @@ it('serves with a link that signs in, unless the token was given, and closes at 
 it('exports a team that, applied again, changes nothing', async () => {
   const { muster, text } = await withServer();
   expect(await text('team', 'apply', EXAMPLE)).toContain('newsroom: created the team, added editor');
-  for (const [name, flags] of [['out.yaml', []], ['out.json', ['--json']]]) {
+  for (const [name, flags] of [
+    ['out.yaml', []],
+    ['out.json', ['--json']],
+  ]) {
     muster.write(name, await text('team', 'export', 'newsroom', ...flags));
     expect(await text('team', 'apply', name)).toBe('newsroom: nothing to change.\n');
   }

@@ -18,6 +18,7 @@ import { addTaskCommands } from './commands/task.js';
 import { addTeamCommands } from './commands/team.js';
 import { addUsageCommand } from './commands/usage.js';
 import { report } from './failure.js';
+import { safe } from './output.js';
 
 // Every command is declared on each start, so what takes long to load (the server, the validators) is imported by the
 // action that needs it.
@@ -27,6 +28,8 @@ const program = new Command('muster')
   .option('--json', 'print JSON, for programs')
   .option('--data <folder>', "the embedded store's folder (default: MUSTER_DATA, or your user data folder)")
   .configureHelp({ showGlobalOptions: true })
+  // An unknown option such as --key=… is named without its value.
+  .configureOutput({ outputError: (text, write) => write(safe(text.replace(/(?<=unknown option '[^=]*)=.*'/, "'"))) })
   .showHelpAfterError('Add --help for usage and examples.')
   .addHelpText(
     'after',

@@ -18,7 +18,10 @@ it('lines columns up by display width', () => {
     ['編集者', 1200, 'a\nb'],
     ['e\u0301', 3, null],
   ];
-  expect(table(['name', 'n', 'note'], rows).split('\n').slice(1)).toEqual(['編集者  1,200  a b', 'e\u0301           3']);
+  expect(table(['name', 'n', 'note'], rows).split('\n').slice(1)).toEqual([
+    '編集者  1,200  a b',
+    'e\u0301           3',
+  ]);
 });
 
 it('cuts text between characters, not inside them', () => {

@@ -81,12 +81,28 @@ it('reads a script beside the team file, and reports its mistakes there', async 
 const laughs = Array.from({ length: 12 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n},`.repeat(9)}]`).join('\n');
 
 it.each([
-  ['an unknown key', 'name: t\nagents:\n  - name: a\n    sole: x', ':4:5: agents[0].sole is not a known key. Did you mean "soul"?'],
+  [
+    'an unknown key',
+    'name: t\nagents:\n  - name: a\n    sole: x',
+    ':4:5: agents[0].sole is not a known key. Did you mean "soul"?',
+  ],
   ['a missing key', 'name: t\nagents:\n  - soul: x', ':3:5: agents[0].name is required.'],
-  ['a stranger', 'name: t\nagents: [{name: a}]\nedges:\n  - {from: a, to: b}', ':4:15: edges[0].to "b" is not a member.'],
+  [
+    'a stranger',
+    'name: t\nagents: [{name: a}]\nedges:\n  - {from: a, to: b}',
+    ':4:15: edges[0].to "b" is not a member.',
+  ],
   ['a repeated key', 'name: t\nentry: a\n"name": u', ':3:1: "name" is given twice, first in line 1.'],
-  ['an ambiguous number', 'name: t\nbudget:\n  daily_tokens: 500.000', ':3:3: budget.daily_tokens must be a whole number'],
-  ['a bare mention', 'name: t\ndescription: @editor', ':2:14: Plain value cannot start with reserved character @. If this is text, put it in quotes.'],
+  [
+    'an ambiguous number',
+    'name: t\nbudget:\n  daily_tokens: 500.000',
+    ':3:3: budget.daily_tokens must be a whole number',
+  ],
+  [
+    'a bare mention',
+    'name: t\ndescription: @editor',
+    ':2:14: Plain value cannot start with reserved character @. If this is text, put it in quotes.',
+  ],
   ['a bare placeholder', 'name: t\ndescription: {{text}}', ':2:14: A key must be text.'],
   ['text that looks like a tag', 'name: t\ndescription: !urgent news', ':2:14: Unresolved tag: !urgent.'],
   ['text that looks like an alias', 'name: t\ndescription: *bold*', ':2:14: No anchor of this name'],
@@ -116,7 +132,16 @@ it('reports every mistake in the order of the file', async () => {
 
 it('writes any text so that it reads back the same, with nothing in it for a terminal to act on', async () => {
   const example = await read(readFileSync('examples/newsroom.yaml'));
-  const awkward = fc.constantFrom(...' \n\r\t#:-"\'\\|>&*!@\0\x1b\x85\x9b\u00a0\u2028\u202e\ufeff\ufffd', '\ud800', '🙂', 'null', '1.0', '<<', '---', 'a');
+  const awkward = fc.constantFrom(
+    ...' \n\r\t#:-"\'\\|>&*!@\0\x1b\x85\x9b\u00a0\u2028\u202e\ufeff\ufffd',
+    '\ud800',
+    '🙂',
+    'null',
+    '1.0',
+    '<<',
+    '---',
+    'a',
+  );
   await fc.assert(
     fc.asyncProperty(fc.string({ unit: awkward }), async (soul) => {
       const steps = [{ calls: [{ tool: 't', arguments: { [soul]: [soul, 1, null] } }] }];

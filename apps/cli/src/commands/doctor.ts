@@ -29,7 +29,11 @@ export function addDoctorCommand(program: Command): void {
         const [url, folder] = [connection.url(), connection.folder];
         checks.push(
           { name: 'store', ok: true, detail: `${teams} ${folder ? `in ${folder}` : 'on the server'}` },
-          { name: 'server', ok: url ? true : null, detail: url ?? 'None is running. Each command opens the store itself.' },
+          {
+            name: 'server',
+            ok: url ? true : null,
+            detail: url ?? 'None is running. Each command opens the store itself.',
+          },
         );
         checks.push(...(await modelFindings(client, calls)));
       }).catch((error: Error) => checks.push({ name: 'server', ok: false, detail: error.message }));

@@ -94,7 +94,12 @@ export function addModelCommands(program: Command): void {
     .action(
       connected(async ({ client, show }) => {
         const list = await client.call('model.list', {});
-        const rows = list.items.map((line) => [line.alias, line.model ?? 'none', line.set ? 'yes' : 'no', line.problem]);
+        const rows = list.items.map((line) => [
+          line.alias,
+          line.model ?? 'none',
+          line.set ? 'yes' : 'no',
+          line.problem,
+        ]);
         show(list, () => table(['alias', 'model', 'set', 'problem'], rows));
       }),
     );
