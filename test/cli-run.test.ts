@@ -90,6 +90,20 @@ it('takes the folder over when the server that it went through leaves in the mid
   expect([code, speakers(stdout)]).toEqual([0, ['a', 'b', 'a', 'b', 'a']]);
 });
 
+it('calls no model for a command that only stores or looks', async () => {
+  const muster = cli();
+  await muster.json('team', 'apply', EXAMPLE);
+  const posted = await muster.run('chat', 'post', 'newsroom', 'go', '--no-watch');
+  expect(posted.stderr).toContain('No server is running');
+  // A turn whose call is lost three times fails, so these must not count as losses.
+  for (let look = 0; look < 3; look++) await muster.json('team', 'get', 'newsroom');
+  expect((await muster.json('usage')).items).toEqual([]);
+  expect(await muster.json(...posted.stdout.match(/chat watch newsroom \d+/)[0].split(' '))).toMatchObject({
+    status: 'settled',
+    usage: { model_calls: 7 },
+  });
+});
+
 it('lets commands race for a folder', async () => {
   const muster = cli();
   await muster.json('team', 'list');

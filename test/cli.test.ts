@@ -86,7 +86,7 @@ it('inspects and controls teams and members', async () => {
   const { muster, server, text } = await withServer({ behave: ({ wake }) => (wake.from === 'user' ? '@b hi' : '') });
   await server.team('新聞', ['a', { name: 'b', soul: 'Be \x1b[31mred' }]);
   await server.run('新聞', 'go');
-  expect(await text('team', 'list')).toMatch(/^NAME +ID\ndefault +\S+\n新聞 +\S+\n$/);
+  expect(await text('team', 'list')).toMatch(/^NAME {5}ID\ndefault {2}\S+\n新聞 {5}\S+\n$/);
   expect(await text('team', 'cooldowns', '新聞')).toMatch(/\na +b +\d{4}-.* main\n/);
   expect(await text('chat', 'read', '新聞')).toMatch(/^user .*\n {2}go\n\na .*\n {2}@b hi\n/);
   expect(await text('agent', 'get', '新聞', 'b')).toContain('Be \\u001b[31mred');

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Command } from 'commander';
+import type { Command, OptionValues } from 'commander';
 import { MusterClient, type ServerAddress } from '#lib/client';
 import { dataFolder, FILES, type ServerNote } from '../../server/src/data-folder.js';
 import type { Server } from '../../server/src/server.js';
@@ -22,8 +22,11 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-/** The server at `MUSTER_URL`; else the one that holds the data folder; else one that lives until `close`. */
-export async function connect(data: string | undefined): Promise<Connection> {
+/**
+ * The server at `MUSTER_URL`; else the one that holds the data folder; else one that lives until `close`. That one calls
+ * models and tools only if the command `works`, so that a quick look never spends anything.
+ */
+export async function connect(data: string | undefined, works = false): Promise<Connection> {
   const { MUSTER_URL, MUSTER_DATABASE_URL } = process.env;
   if (MUSTER_URL) {
     if (data !== undefined) throw new UsageError('--data names a folder, but MUSTER_URL names a server. Use only one.');
@@ -35,11 +38,11 @@ export async function connect(data: string | undefined): Promise<Connection> {
   }
 
   const folder = dataFolder(data, process.env);
-  let holder = await findHolder(folder);
+  let holder = await findHolder(folder, works);
   let moving: Promise<Holder> | undefined;
   // The holder may be another short command. When that ends, this one takes the folder over and carries on.
   const relocate = async (): Promise<ServerAddress> => {
-    if (!holder.server) holder = await (moving ??= findHolder(folder).finally(() => (moving = undefined)));
+    if (!holder.server) holder = await (moving ??= findHolder(folder, works).finally(() => (moving = undefined)));
     return holder.address;
   };
   return {
@@ -53,8 +56,9 @@ export async function connect(data: string | undefined): Promise<Connection> {
 export async function withClient<T>(
   command: Command,
   use: (client: MusterClient, connection: Connection) => Promise<T>,
+  works = false,
 ): Promise<T> {
-  const connection = await connect(command.optsWithGlobals<{ data?: string }>().data);
+  const connection = await connect(command.optsWithGlobals<{ data?: string }>().data, works);
   return use(connection.client, connection).finally(() => connection.close());
 }
 
@@ -64,13 +68,20 @@ export interface Session extends Connection {
   show: (value: unknown, forPeople: () => string) => void;
 }
 
-/** Makes a command's action of a function that takes a session, then the command's arguments and options. */
+/**
+ * Makes a command's action of a function that takes a session, then the command's arguments and options. `works` says
+ * whether, with these options, the command stays to see teams work.
+ */
 export function connected<Given extends unknown[]>(
   action: (session: Session, ...given: Given) => Promise<void>,
+  works: (options: OptionValues) => boolean = () => false,
 ): (this: Command, ...given: Given) => Promise<void> {
   return function (...given) {
-    return withClient(this, (_, connection) =>
-      action({ ...connection, command: this, show: (value, forPeople) => show(this, value, forPeople) }, ...given),
+    return withClient(
+      this,
+      (_, connection) =>
+        action({ ...connection, command: this, show: (value, forPeople) => show(this, value, forPeople) }, ...given),
+      works(this.opts()),
     );
   };
 }
@@ -79,6 +90,9 @@ export function connected<Given extends unknown[]>(
 export function warnIfUnserved(connection: Connection): void {
   if (!connection.url()) warn('No server is running, so the team cannot work on by itself. Start one: muster serve');
 }
+
+/** For a command that always stays to see a team work. */
+export const working: typeof connected = (action) => connected(action, () => true);
 
 function remote(url: string): ServerAddress {
   const token = process.env.MUSTER_TOKEN?.trim();
@@ -96,13 +110,13 @@ interface Holder {
 }
 
 /** The lock on the store says who holds the folder. The note only says where to find them, and outlives a kill. */
-async function findHolder(folder: string): Promise<Holder> {
+async function findHolder(folder: string, works: boolean): Promise<Holder> {
   const end = Date.now() + PATIENCE;
   for (let locked = false; Date.now() < end; locked = true) {
     const note = await readNote(folder);
     // A holder in another container has a process ID that means nothing here.
     if (note && (locked || isAlive(note.pid)) && (await accepts(note))) return { address: await addressOf(note) };
-    const server = await embed(folder);
+    const server = await embed(folder, works);
     if (server) return { server, address: await addressOf(server) };
     await delay(100 + Math.random() * 100);
   }
@@ -136,7 +150,7 @@ async function addressOf({ url, token: owner }: ServerAddress): Promise<ServerAd
 }
 
 /** Starts a server that only this machine can reach, unless another process holds the folder. */
-async function embed(data: string): Promise<Server | undefined> {
+async function embed(data: string, works: boolean): Promise<Server | undefined> {
   const [{ startServer }, { StoreLocked }, { pino }] = await Promise.all([
     import('../../server/src/server.js'),
     import('#lib/log'),
@@ -145,7 +159,7 @@ async function embed(data: string): Promise<Server | undefined> {
   // A client's token must not become the owner's.
   const { MUSTER_TOKEN, MUSTER_NATS_URL, MUSTER_NATS_FEED, MUSTER_GRPC_PORT, ...env } = process.env;
   const logger = pino({ level: 'error' }, process.stderr);
-  return startServer({ data, host: '127.0.0.1', port: 0, env, logger }).catch((error: unknown) => {
+  return startServer({ data, host: '127.0.0.1', port: 0, env, logger, passive: !works }).catch((error: unknown) => {
     if (error instanceof StoreLocked) return undefined;
     throw error;
   });

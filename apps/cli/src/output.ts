@@ -1,6 +1,7 @@
+import { createRequire } from 'node:module';
 import { styleText } from 'node:util';
 import type { Command } from 'commander';
-import stringWidth from 'string-width';
+import type stringWidth from 'string-width';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Cell = string | number | null | undefined;
@@ -48,11 +49,19 @@ export function show(command: Command, value: unknown, forPeople: () => string):
   print(wantsJson(command) ? jsonText(value, 2) : forPeople());
 }
 
+let measure: typeof stringWidth | undefined;
+
+/** How many columns of a terminal the text takes. The library is slow to load, and `--help` has no use for it. */
+export function widthOf(text: string): number {
+  measure ??= (createRequire(import.meta.url)('string-width') as { default: typeof stringWidth }).default;
+  return measure(text);
+}
+
 export function clip(text: string, width: number): string {
-  if (width === Infinity || stringWidth(text) <= width) return text;
+  if (width === Infinity || widthOf(text) <= width) return text;
   let kept = '';
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    if (stringWidth(kept + segment) >= width) break;
+    if (widthOf(kept + segment) >= width) break;
     kept += segment;
   }
   return `${kept}…`;
@@ -67,7 +76,7 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   const written = (cell: Cell): string => (typeof cell === 'number' ? count(cell) : oneLine(cell ?? ''));
   const lines = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(written))];
   const columns = headings.map((_, at) => ({
-    width: lines.reduce((most, line) => Math.max(most, stringWidth(line[at] ?? '')), 0),
+    width: lines.reduce((most, line) => Math.max(most, widthOf(line[at] ?? '')), 0),
     numeric: rows.every((row) => typeof row[at] === 'number'),
   }));
   const used = columns.slice(0, -1).reduce((sum, { width }) => sum + width + 2, 0);
@@ -77,7 +86,7 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
       .map(({ width, numeric }, at) => {
         const text = line[at] ?? '';
         if (at === columns.length - 1 && !numeric) return clip(text, room);
-        const gap = ' '.repeat(width - stringWidth(text));
+        const gap = ' '.repeat(width - widthOf(text));
         return numeric ? gap + text : text + gap;
       })
       .join('  ')

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ApprovalView, DecideApproval } from '#lib/client';
 import { examples, jsonObject, wholeNumber } from '../arguments.js';
-import { connected, type Session } from '../connection.js';
+import { connected, working, type Session } from '../connection.js';
 import { gateText } from '../conversation/asking.js';
 import { watch } from '../conversation/watch.js';
 import { localTime, showList } from '../lists.js';
@@ -50,7 +50,7 @@ export function addApprovalCommands(program: Command): void {
   ofGate('allow', 'let the call run')
     .option('--arguments <json>', 'run it with these arguments instead', jsonObject)
     .action(
-      connected((session, team: string, id: number, verdict: Verdict) =>
+      working((session, team: string, id: number, verdict: Verdict) =>
         decide(session, { team, id, decision: 'allow', ...verdict }),
       ),
     );
@@ -58,7 +58,7 @@ export function addApprovalCommands(program: Command): void {
   ofGate('deny', 'refuse the call')
     .option('--reason <text>', 'what the agent is told')
     .action(
-      connected((session, team: string, id: number, verdict: Verdict) =>
+      working((session, team: string, id: number, verdict: Verdict) =>
         decide(session, { team, id, decision: 'deny', ...verdict }),
       ),
     );

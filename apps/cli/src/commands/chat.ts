@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { JsonObject } from '#lib/json';
 import { examples, jsonObject, textFrom, wholeNumber } from '../arguments.js';
-import { connected, warnIfUnserved } from '../connection.js';
+import { connected, warnIfUnserved, working } from '../connection.js';
 import { messageText, resultText, summaryLine } from '../conversation/narrator.js';
 import { converse, watch } from '../conversation/watch.js';
 import { localTime } from '../lists.js';
@@ -40,14 +40,17 @@ export function addChatCommands(program: Command): void {
     .description('post a message (- reads standard input) and watch its chain')
     .option('--no-watch', 'return as soon as the message is stored')
     .action(
-      connected(async (session, team: string, given: string, options: MessageOptions & { watch: boolean }) => {
-        const { watch: watching, outputSchema: output_schema, ...rest } = options;
-        const message = { team, text: await textFrom(given), output_schema, ...rest };
-        if (watching) return converse(session, message);
-        const posted = await session.client.call('message.post', message);
-        session.show(posted, () => `Posted. Follow it with: muster chat watch ${quoted(team)} ${posted.chain}`);
-        warnIfUnserved(session);
-      }),
+      connected(
+        async (session, team: string, given: string, options: MessageOptions & { watch: boolean }) => {
+          const { watch: watching, outputSchema: output_schema, ...rest } = options;
+          const message = { team, text: await textFrom(given), output_schema, ...rest };
+          if (watching) return converse(session, message);
+          const posted = await session.client.call('message.post', message);
+          session.show(posted, () => `Posted. Follow it with: muster chat watch ${quoted(team)} ${posted.chain}`);
+          warnIfUnserved(session);
+        },
+        ({ watch }) => watch === true,
+      ),
     );
 
   chat
@@ -76,16 +79,19 @@ export function addChatCommands(program: Command): void {
       .argument('<chain>', "the chain's number", wholeNumber);
 
   ofChain('watch', 'show a chain from its start until it ends; Ctrl-C leaves it running').action(
-    connected((session, team: string, chain: number) => watch(session, { team, chain })),
+    working((session, team: string, chain: number) => watch(session, { team, chain })),
   );
 
   ofChain('status', "show a chain's status, result and usage")
     .option('--wait <seconds>', 'first wait up to this long for it to end', wholeNumber)
     .action(
-      connected(async ({ client, show }, team: string, chain: number, { wait }: { wait?: number }) => {
-        const view = await client.call('chain.get', { team, chain, wait });
-        show(view, () => (view.result === null ? '' : `${resultText(view)}\n\n`) + summaryLine(view));
-      }),
+      connected(
+        async ({ client, show }, team: string, chain: number, { wait }: { wait?: number }) => {
+          const view = await client.call('chain.get', { team, chain, wait });
+          show(view, () => (view.result === null ? '' : `${resultText(view)}\n\n`) + summaryLine(view));
+        },
+        ({ wait }) => Boolean(wait),
+      ),
     );
 
   ofChain('stop', 'cancel all that a chain has open').action(

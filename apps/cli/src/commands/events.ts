@@ -22,7 +22,7 @@ export function addEventsCommand(program: Command): void {
     .option('--chain <chain>', "only this chain's", wholeNumber)
     .option('--type <type>', 'only this type, or this noun, such as turn.ended or turn')
     .addHelpText('after', examples('muster events newsroom --follow', 'muster events newsroom --type mention --json'))
-    .action(connected(printEvents));
+    .action(connected(printEvents, ({ follow }) => follow === true));
 }
 
 async function printEvents({ client, command }: Session, team: string, options: EventOptions): Promise<void> {

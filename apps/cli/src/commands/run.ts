@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
 import { examples, textFrom } from '../arguments.js';
-import { connected } from '../connection.js';
+import { working } from '../connection.js';
 import { converse } from '../conversation/watch.js';
 import { UsageError } from '../failure.js';
 import { oneLine, paint, print, wantsJson, warn } from '../output.js';
@@ -36,7 +36,7 @@ async function run(this: Command, path: string, message: string, options: Messag
   // Transcripts and cooldowns belong to a thread, so in a new one no earlier run is felt.
   const { thread = `run-${randomBytes(4).toString('hex')}`, to, metadata, outputSchema } = options;
 
-  await connected(async (session) => {
+  await working(async (session) => {
     const { name: team, changes, warnings } = await session.client.call('team.apply', file);
     warnings.forEach(warn);
     const changed = changes.includes('created the team') ? [] : changes;

@@ -30,7 +30,7 @@ async function serve({ team: paths = [], ...options }: ServeOptions, asJson: boo
   const files = await Promise.all(paths.map(readTeamFile));
   const { startServer } = await import('../../../server/src/server.js');
   const { data, host, port, grpcPort } = options;
-  const server = await startServer({ data, host, port, ...(grpcPort !== undefined && { grpcPort }) });
+  const server = await startServer({ data, host, port, grpcPort });
   try {
     for (const file of files) (await server.muster.call('team.apply', file)).warnings.forEach(warn);
     const { url, grpcAddress, config } = server;

@@ -1,6 +1,5 @@
 import { clearScreenDown, moveCursor } from 'node:readline';
-import stringWidth from 'string-width';
-import { clip, oneLine, paint, print, safe } from '../output.js';
+import { clip, oneLine, paint, print, safe, widthOf } from '../output.js';
 
 const FRAME = 60;
 const DRAFT_LINES = 6;
@@ -21,7 +20,7 @@ export function wrapped(text: string, margin: number): string[] {
     for (const { segment: word } of new Intl.Segmenter(undefined, { granularity: 'word' }).segment(
       line.replaceAll('\t', '    '),
     )) {
-      const size = stringWidth(word);
+      const size = widthOf(word);
       // The margin has room for punctuation, which should not begin a line.
       const stays =
         used === 0 || used + size <= width || /^\s+$/.test(word) || (used <= width && /^\p{Po}$/u.test(word));
