@@ -1,0 +1,223 @@
+import { once } from 'node:events';
+import { VirtualClock } from '#lib/runtime';
+import { teamStream } from '#lib/service';
+import { teamRules } from '#lib/team';
+import { atEnd } from './harness/cleanup.js';
+import { call } from './harness/mock-model.js';
+import { serve } from './harness/server.js';
+import { eventually, latch } from './harness/waiting.js';
+
+const partsOf = ({ server }) => server.muster.parts;
+const tool = (run, rest = {}) => ({
+  name: 'work',
+  description: 'Works.',
+  parameters: { type: 'object' },
+  run,
+  ...rest,
+});
+const worker = [{ name: 'bot', tools: ['work'] }];
+const usesTool = ({ step }, { messages }) => (step === 0 ? [call('work')] : messages.at(-1).content[0].output.value);
+
+/** Replaces a method until the test ends. */
+function replace(object, name, make) {
+  const original = object[name];
+  object[name] = make(original.bind(object));
+  const restore = () => (object[name] = original);
+  atEnd(restore);
+  return restore;
+}
+
+it('shows nothing and calls no model before the commit is durable', async () => {
+  const muster = await serve();
+  await muster.team('solo', ['bot']);
+  const [writing, disk] = [latch(), latch()];
+  replace(partsOf(muster).store, 'append', (append) => (all) => writing.open() ?? disk.opened.then(() => append(all)));
+  const seen = [];
+  const { length: before } = await muster.events('solo');
+
+  const posted = muster.call('message.post', { team: 'solo', text: 'hello' }).then(() => seen.push('post'));
+  await writing.opened;
+  const read = muster.call('team.get', { team: 'solo' }).then(() => seen.push('read'));
+  expect(await muster.events('solo')).toHaveLength(before);
+  expect([seen, muster.requests]).toEqual([[], []]);
+
+  disk.open();
+  await Promise.all([posted, read]);
+  await eventually(() => muster.requests.length === 1);
+});
+
+it('fails fast while the store is down, and recovers by itself', async () => {
+  const answer = latch();
+  const muster = await serve({ behave: () => answer.opened });
+  await muster.team('solo', ['bot']);
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'hello' });
+  const restore = replace(
+    partsOf(muster).store,
+    'append',
+    () => () => Promise.reject(new Error('database or disk is full')),
+  );
+
+  const refused = await muster.http('PUT', '/v1/teams/solo/state/k', { value: 1 });
+  expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '1']);
+  restore();
+  answer.open('Back.');
+
+  await eventually(() => muster.requests.length === 2);
+  expect((await muster.call('chain.get', { team: 'solo', chain, wait: 30 })).result).toBe('Back.');
+  expect((await muster.call('state.list', { team: 'solo' })).items).toEqual([]);
+});
+
+it('drops an input on which a rule throws, with all that it had changed', async () => {
+  const muster = await serve({ behave: () => 'Fine.' });
+  await muster.team('solo', ['bot']);
+  replace(teamRules, 'decide', (decide) => (team, input, now) => {
+    const events = decide(team, input, now);
+    if (input.data.key === 'bug') throw new TypeError('a bug');
+    return events;
+  });
+
+  await expect(muster.call('state.put', { team: 'solo', key: 'bug', value: 1 })).rejects.toMatchObject({
+    code: 'internal',
+  });
+  expect((await muster.call('state.list', { team: 'solo' })).items).toEqual([]);
+  expect((await muster.run('solo', 'hello')).result).toBe('Fine.');
+});
+
+it('sets a damaged team aside, and serves the others', async () => {
+  const muster = await serve({ behave: () => 'Fine.' });
+  for (const team of ['red', 'blue']) await muster.team(team, ['bot']);
+  const { id } = await muster.call('message.post', { team: 'red', text: 'pay 10' });
+  const { runtime, store } = partsOf(muster);
+  const red = teamStream('main', 'red');
+  const edit = (from, to) =>
+    runtime.offline(red, () => store.sql`UPDATE commits SET events = replace(events, ${from}, ${to})`);
+
+  await edit('"author":"user","text":"pay 10"', '"author":"user","text":"pay 99"');
+  await expect(muster.call('team.get', { team: 'red' })).rejects.toMatchObject({
+    code: 'damaged',
+    problem: { seq: id },
+  });
+  expect((await muster.run('blue', 'hello')).result).toBe('Fine.');
+  await edit('pay 99', 'pay 10');
+  expect((await muster.run('red', 'hello')).result).toBe('Fine.');
+});
+
+it('unloads an idle team, and loads it again for its next deadline', async () => {
+  const clock = new VirtualClock();
+  const muster = await serve({ clock, idleTime: 0, behave: usesTool, tools: [tool(() => 'ran', { gated: true })] });
+  await muster.team('solo', worker);
+  await muster.call('message.post', { team: 'solo', text: 'go' });
+  await eventually(async () => (await muster.call('approval.list', {})).items.length === 1);
+  await eventually(() => partsOf(muster).runtime.loadedStreams === 0);
+
+  clock.advance(7 * 24 * 3_600_000);
+  await eventually(() => muster.requests.length === 2);
+  expect(muster.requests[1].messages.at(-1).content[0].output.value).toBe('Not allowed. Nobody decided in time.');
+  expect((await muster.call('approval.list', {})).items).toEqual([]);
+});
+
+it('starts from a snapshot, and gives the same team without it', async () => {
+  const muster = await serve({
+    behave: ({ step }) => (step === 0 ? [call('task_create', { subject: 'work', owner: 'bot' })] : ''),
+  });
+  await muster.team('solo', ['bot']);
+  for (let n = 0; n < 90; n++) await muster.run('solo', 'go');
+  const look = (server) => Promise.all(['team.get', 'task.list'].map((name) => server.call(name, { team: 'solo' })));
+  const stream = teamStream('main', 'solo');
+  const live = await look(muster);
+
+  const restarted = await muster.restart();
+  const { runtime, store } = partsOf(restarted);
+  expect(await look(restarted)).toEqual(live);
+  expect(runtime.loaded(stream).loaded.snapshot.seq).toBe(live[0].seq);
+  await runtime.offline(stream, () => store.sql`DELETE FROM snapshots`);
+  expect(await look(restarted)).toEqual(live);
+  expect(runtime.loaded(stream).loaded.snapshot.seq).toBe(0);
+});
+
+it('rebuilds read models that another version wrote', async () => {
+  const muster = await serve({ behave: () => 'Fine.' });
+  await muster.team('solo', ['bot']);
+  await muster.run('solo', 'hello');
+  const usage = await muster.call('usage.list', {});
+  await partsOf(muster).store.sql`UPDATE usage SET calls = 99`;
+  await partsOf(muster).store.sql`UPDATE versions SET version = 0`;
+
+  const restarted = await muster.restart();
+  expect((await restarted.call('message.list', { team: 'solo' })).items).toHaveLength(2);
+  expect(await restarted.call('usage.list', {})).toEqual(usage);
+});
+
+it('starts a tool that takes ten minutes once', async () => {
+  const [clock, done, contexts] = [new VirtualClock(), latch(), []];
+  const muster = await serve({
+    clock,
+    behave: usesTool,
+    tools: [tool((_, context) => contexts.push(context) && done.opened)],
+  });
+  await muster.team('solo', worker);
+  const ended = muster.run('solo', 'go', { metadata: { customer: 7 } });
+  await eventually(() => contexts.length === 1);
+  for (let minute = 0; minute < 10; minute++) clock.advance(60_000);
+  done.open('built');
+
+  expect((await ended).result).toBe('built');
+  expect(contexts).toMatchObject([{ team: 'solo', agent: 'bot', metadata: { customer: 7 } }]);
+});
+
+it.each(['model', 'tool'])('aborts a %s call when the team is stopped', async (kind) => {
+  const [started, aborted] = [latch(), latch()];
+  const hang = (signal) => started.open() ?? once(signal, 'abort').then(() => aborted.open() ?? 'too late');
+  const behave = (situation, request) => (kind === 'model' ? hang(request.signal) : usesTool(situation, request));
+  const muster = await serve({ behave, tools: [tool((_, { signal }) => hang(signal))] });
+  await muster.team('solo', worker);
+  const ended = muster.run('solo', 'go');
+  await started.opened;
+
+  await muster.call('team.stop', { team: 'solo' });
+  await aborted.opened;
+  expect(await ended).toMatchObject({ status: 'stopped', result: 'go' });
+  expect(JSON.stringify(await muster.events('solo'))).not.toContain('too late');
+});
+
+it('lets the call in flight finish at a shutdown, and leaves the next one uncharged to its successor', async () => {
+  const answer = latch();
+  const muster = await serve({ grace: 60_000, behave: ({ step }) => (step === 0 ? answer.opened : 'Done.') });
+  await muster.team('solo', ['bot']);
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'go' });
+  await eventually(() => muster.requests.length === 1);
+  const restarting = muster.restart();
+  await eventually(async () => !(await muster.server.muster.isReady()));
+  answer.open([call('task_list')]);
+
+  const restarted = await restarting;
+  expect((await restarted.call('chain.get', { team: 'solo', chain, wait: 30 })).result).toBe('Done.');
+  expect([muster.requests.length, restarted.requests.length]).toEqual([1, 1]);
+  expect(await restarted.events('solo', 'usage.assumed')).toEqual([]);
+});
+
+it('makes no call that the daily budget does not cover, and goes on when it is raised', async () => {
+  const muster = await serve({ behave: () => 'Paid for.' });
+  await muster.team('solo', ['bot'], { budget: { daily_tokens: 2000 } });
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'go' });
+
+  await eventually(async () => (await muster.call('team.get', { team: 'solo' })).needs_you);
+  expect([(await muster.call('chain.get', { team: 'solo', chain })).status, muster.requests]).toEqual(['waiting', []]);
+  await muster.team('solo', ['bot'], { budget: { daily_tokens: 20_000 } });
+  expect((await muster.call('chain.get', { team: 'solo', chain, wait: 30 })).result).toBe('Paid for.');
+  expect(await muster.call('team.get', { team: 'solo' })).toMatchObject({
+    needs_you: false,
+    budget: { spent_today: 15, reserved: 0 },
+  });
+});
+
+it("is not changed by what a caller in the same process does to a request's or an answer's objects", async () => {
+  const { muster } = (await serve()).server;
+  await muster.call('team.apply', { name: 'solo' });
+  const value = { list: [1] };
+  await muster.call('state.put', { team: 'solo', key: 'k', value });
+  value.list.push(2);
+  (await muster.call('state.get', { team: 'solo', key: 'k' })).value.list.push(3);
+
+  expect((await muster.call('state.get', { team: 'solo', key: 'k' })).value).toEqual({ list: [1] });
+});
