@@ -156,7 +156,9 @@ describeWith(['nats-server'], 'every operation on every transport', () => {
     // A stream looks at its token again when the page that it was waiting for has come.
     await call('state.put', { team: 'desk', key: 'k', value: 1 });
     expect((await following.ended).error.code).toBe('unauthenticated');
-    expect(await sse.text()).toContain('team.created');
+    const heard = await sse.text();
+    expect(heard).toContain('team.created');
+    expect(heard).not.toContain('state.written');
   });
 });
 

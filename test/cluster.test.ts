@@ -1,5 +1,6 @@
 import { connect } from 'nats';
 import { teamStream } from '#lib/service';
+import { auditStoreAt } from './harness/audit.js';
 import { atEnd } from './harness/cleanup.js';
 import { lossyProxy } from './harness/lossy-proxy.js';
 import { startNats } from './harness/nats.js';
@@ -36,6 +37,7 @@ async function startCluster(names, behave, env = {}) {
   // They start together on an empty database, as pods do.
   await Promise.all(names.map((name) => start(name)));
   await balanced();
+  atEnd(() => auditStoreAt({ url: postgres.url }));
   return { postgres, nats, outside, proxy, nodes, start, balanced, ownerOf };
 }
 

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { auditStoreAt } from './harness/audit.js';
 import { scratchFolder } from './harness/cleanup.js';
 import { call } from './harness/mock-model.js';
 import { startNode, startOutside } from './harness/nodes.js';
@@ -28,6 +30,7 @@ it('loses and doubles nothing through 20 kills at random moments', async () => {
   // The kills did hit calls in flight.
   expect(repeated).toBeGreaterThan(0);
   await node.stop('SIGTERM');
+  await auditStoreAt({ file: join(env.MUSTER_DATA, 'muster.db') });
 }, 300_000);
 
 it('sends no second e-mail when it dies before the first one was stored, unless a person allows it', async () => {

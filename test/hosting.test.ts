@@ -221,3 +221,30 @@ it("is not changed by what a caller in the same process does to a request's or a
 
   expect((await muster.call('state.get', { team: 'solo', key: 'k' })).value).toEqual({ list: [1] });
 });
+
+it('lets an idempotency key be used again after 24 hours, also on a team that stayed loaded', async () => {
+  const clock = new VirtualClock();
+  const muster = await serve({ clock });
+  await muster.team('solo', ['bot']);
+  const put = async () =>
+    (await muster.call('state.put', { team: 'solo', key: 'k', value: 1 }, { key: 'same' })).version;
+
+  expect([await put(), await put()]).toEqual([1, 1]);
+  clock.advance(24 * 3_600_000);
+  expect([await put(), await put()]).toEqual([2, 2]);
+});
+
+it('answers a request that waits for a chain which ends during a shutdown', async () => {
+  const answer = latch();
+  const muster = await serve({ grace: 60_000, behave: () => answer.opened });
+  await muster.team('solo', ['bot']);
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'go' });
+  await eventually(() => muster.requests.length === 1);
+  const waiting = muster.server.muster.call('chain.get', { team: 'solo', chain, wait: 60 });
+  const closing = muster.server.close();
+  await eventually(async () => !(await muster.server.muster.isReady()));
+  answer.open('Just in time.');
+
+  expect((await waiting).result).toBe('Just in time.');
+  await closing;
+});

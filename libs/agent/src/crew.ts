@@ -1,21 +1,15 @@
-import { createActor } from 'xstate';
 import type { TeamHost } from '#lib/projections';
 import { RUNTIME, type Seq } from '#lib/rules';
 import type { Worker } from '#lib/runtime';
 import { fold, isOffer, type Member, type TeamEvent } from '#lib/team';
-import { Desk } from './desk.js';
+import { Agent } from './agent.js';
 import { Job, type Workplace } from './job.js';
 import { LiveTokens } from './live-tokens.js';
-import { agentMachine, type AgentActor } from './machines.js';
+import type { SeatActor } from './machines.js';
 import { think } from './thinking.js';
 import { useTool } from './using-tools.js';
 
 export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox'>;
-
-interface Agent {
-  actor: AgentActor;
-  desk: Desk;
-}
 
 /** The live agents of one team. It turns committed events into events for their actors. */
 export class Crew implements Worker<TeamEvent> {
@@ -24,7 +18,7 @@ export class Crew implements Worker<TeamEvent> {
   /** By folded name. An agent's actor starts with its first call. */
   private readonly agents = new Map<string, Agent>();
   /** The latest call of each turn that has an actor. */
-  private readonly running = new Map<Seq, { agent: Agent; job: Job }>();
+  private readonly running = new Map<Seq, { agent: Agent; seat: SeatActor; job: Job }>();
   private readonly inFlight = new Set<Job>();
   /** While it is paused: the calls that it has not begun, and who waits for the others to end. */
   private paused: { held: TeamEvent<'call.started'>[]; waiting: (() => void)[] } | undefined;
@@ -84,7 +78,6 @@ export class Crew implements Worker<TeamEvent> {
 
   abort(): void {
     for (const job of this.inFlight) job.cancel();
-    for (const { actor } of this.agents.values()) actor.stop();
     for (const job of this.inFlight) this.finish(job);
   }
 
@@ -95,8 +88,9 @@ export class Crew implements Worker<TeamEvent> {
     if (this.paused) return void this.paused.held.push(event);
     const agent = this.agentOf(turn.member);
     const job = new Job(this.place, agent.desk, turn, turn.call);
-    this.running.set(turn.id, { agent, job });
-    agent.actor.send({ type: 'call.started', job });
+    const seat = this.running.get(turn.id)?.seat ?? agent.takeSeat();
+    this.running.set(turn.id, { agent, seat, job });
+    seat.send({ type: job.call.kind, job });
   }
 
   private dismiss(turn: Seq): void {
@@ -105,15 +99,13 @@ export class Crew implements Worker<TeamEvent> {
     this.running.delete(turn);
     if (this.inFlight.has(running.job)) running.job.cancel();
     this.finish(running.job);
-    running.agent.actor.send({ type: 'turn.left', turn });
+    running.agent.leave(running.seat);
   }
 
   private agentOf(member: Member): Agent {
     const known = this.agents.get(member.key);
     if (known?.desk.member === member) return known;
-    known?.actor.stop();
-    const actor = createActor(agentMachine, { input: { perform: (job) => void this.perform(job) } }).start();
-    const agent = { actor, desk: new Desk(this.host, member) };
+    const agent = new Agent(this.host, member, (job) => void this.perform(job));
     this.agents.set(member.key, agent);
     return agent;
   }

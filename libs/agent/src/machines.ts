@@ -1,60 +1,43 @@
-import { assign, enqueueActions, setup, type ActorRefFrom } from 'xstate';
-import type { Seq } from '#lib/rules';
+import { setup, spawnChild, type ActorRefFrom } from 'xstate';
 import type { Job } from './job.js';
 
-/** What the crew tells an agent. Each follows from a committed event. */
-export type AgentEvent = { type: 'call.started'; job: Job } | { type: 'turn.left'; turn: Seq };
+/** Each follows from a committed event: the start of a call of that kind, or a turn that has ended or waits. */
+export type SeatEvent = { type: Job['call']['kind']; job: Job } | { type: 'left' };
 
-interface TurnContext {
-  job: Job;
+interface Performer {
   perform: (job: Job) => void;
 }
 
-/** One running turn. It makes the calls that the log says are started, and decides nothing. */
-export const turnMachine = setup({
-  types: { context: {} as TurnContext, input: {} as TurnContext, events: {} as Extract<AgentEvent, { job: Job }> },
-  actions: { call: ({ context }) => context.perform(context.job) },
-  guards: { kind: ({ context }, kind: Job['call']['kind']) => context.job.call.kind === kind },
+/**
+ * Runs one turn at a time. It makes the calls that the log says are started, and decides nothing. It is kept for the
+ * agent's next turn, since starting an actor costs more than all else that a turn asks of it.
+ */
+export const seatMachine = setup({
+  types: { context: {} as Performer, input: {} as Performer, events: {} as SeatEvent },
+  actions: { call: ({ context, event }) => 'job' in event && context.perform(event.job) },
 }).createMachine({
-  id: 'turn',
+  id: 'seat',
   context: ({ input }) => input,
-  initial: 'starting',
-  on: { 'call.started': { target: '.starting', actions: assign({ job: ({ event }) => event.job }) } },
+  initial: 'free',
+  on: { model: '.thinking', tool: '.usingTools', compaction: '.compacting', left: '.free' },
   states: {
-    starting: {
-      always: [
-        { guard: { type: 'kind', params: 'model' }, target: 'thinking' },
-        { guard: { type: 'kind', params: 'tool' }, target: 'usingTools' },
-        { target: 'compacting' },
-      ],
-    },
+    free: {},
     thinking: { entry: 'call' },
     usingTools: { entry: 'call' },
     compacting: { entry: 'call' },
   },
 });
 
-/** One member of a team, with a child for each of its turns that is running. A turn that waits has no child. */
+/** One member of a team, with a child for each conversation that it works in at once. A turn that waits has none. */
 export const agentMachine = setup({
-  types: {
-    context: {} as Pick<TurnContext, 'perform'>,
-    input: {} as Pick<TurnContext, 'perform'>,
-    events: {} as AgentEvent,
-  },
-  actors: { turn: turnMachine },
+  types: { context: {} as Performer, input: {} as Performer, events: {} as { type: 'seat.needed'; id: string } },
+  actors: { seat: seatMachine },
 }).createMachine({
   id: 'agent',
   context: ({ input }) => input,
   on: {
-    'call.started': {
-      actions: enqueueActions(({ enqueue, event, context, self }) => {
-        const id = String(event.job.turn.id);
-        if (self.getSnapshot().children[id]) enqueue.sendTo(id, event);
-        else enqueue.spawnChild('turn', { id, input: { job: event.job, perform: context.perform } });
-      }),
-    },
-    'turn.left': { actions: enqueueActions(({ enqueue, event }) => enqueue.stopChild(String(event.turn))) },
+    'seat.needed': { actions: spawnChild('seat', { id: ({ event }) => event.id, input: ({ context }) => context }) },
   },
 });
 
-export type AgentActor = ActorRefFrom<typeof agentMachine>;
+export type SeatActor = ActorRefFrom<typeof seatMachine>;

@@ -4,9 +4,7 @@ import { assistantPart, BYTES_PER_TOKEN, type Message, type Prompting } from '#l
 import { known, type Seq } from '#lib/rules';
 import { textOf, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
 import * as say from './prompts/wakes.js';
-
-/** Fetches durable events by position, in the order asked for. */
-export type ReadEvents = (seqs: Seq[]) => Promise<TeamEvent[]>;
+import { Sources, type ReadEvents } from './sources.js';
 
 export function tokensIn(bytes: number): number {
   return Math.ceil(bytes / BYTES_PER_TOKEN);
@@ -35,41 +33,36 @@ export class Transcript {
 
   /** Adds those of the entries that it does not hold yet. */
   async extend(entries: Seq[]): Promise<void> {
-    for (const event of await this.read(entries.filter((seq) => seq > this.through))) {
-      if (event.type === 'turn.started') this.tell(await this.opening(event, event.data));
+    const unread = entries.filter((seq) => seq > this.through);
+    const sources = await Sources.of(unread, this.read);
+    for (const seq of unread) {
+      const event = sources.at(seq);
+      if (event.type === 'turn.started') this.tell(this.opening(sources, event, event.data));
       else if (event.type === 'model.answered') this.answered(event.data);
-      else if (event.type === 'tool.finished')
-        this.finished(event.data, event.data.result ?? (await this.returned(event)));
+      else if (event.type === 'tool.finished') this.finished(sources, event);
       else if (event.type === 'turn.corrected') this.tell([say.notice(event.data.text)]);
-      else if (event.type === 'transcript.compacted') await this.restart(event);
-      this.through = event.seq;
+      else if (event.type === 'transcript.compacted') this.restart(sources, event);
+      this.through = seq;
     }
   }
 
-  private async fetch<Type extends keyof TeamEvents>(seqs: Seq[]): Promise<TeamEvent<Type>[]> {
-    return (seqs.length > 0 ? await this.read(seqs) : []) as TeamEvent<Type>[];
-  }
-
-  private async one<Type extends keyof TeamEvents>(seq: Seq | null): Promise<TeamEvent<Type>> {
-    return known((await this.fetch<Type>([known(seq, 'event')]))[0], 'event');
-  }
-
-  private async opening(
+  private opening(
+    sources: Sources,
     turn: TeamEvent<'turn.started'>,
     facts: Pick<TeamEvents['turn.started'], 'notes' | 'tasks'>,
-  ): Promise<string[]> {
-    const shown: say.Shown[] = [];
-    for (const wake of await this.fetch<'mention.recorded' | 'wake.queued'>(turn.data.wakes)) {
-      const seqs = wake.type === 'wake.queued' ? (wake.data.messages ?? []) : [wake.data.message];
-      shown.push({ wake, messages: await this.fetch<'message.posted'>(seqs) } as say.Shown);
-    }
+  ): string[] {
+    const shown = turn.data.wakes.map((seq) => {
+      const wake = sources.at<'mention.recorded' | 'wake.queued'>(seq);
+      const messages = wake.type === 'wake.queued' ? (wake.data.messages ?? []) : [wake.data.message];
+      return { wake, messages: messages.map((message) => sources.at<'message.posted'>(message)) } as say.Shown;
+    });
     this.wakes = shown.map(say.promptingOf);
     // Notes are told in the transcript, once each, so that writing one does not change the front of the prompt.
-    const notes = facts.notes
-      ? await this.fetch<'memory.written'>(facts.notes.filter((seq) => !this.notes.has(seq)))
-      : [];
+    const notes = (facts.notes ?? [])
+      .filter((seq) => !this.notes.has(seq))
+      .map((seq) => sources.at<'memory.written'>(seq));
     for (const note of notes) this.notes.add(note.seq);
-    const schema = turn.data.gives_output && (await this.one<'chain.started'>(turn.chain)).data.output_schema;
+    const schema = turn.data.gives_output && sources.at<'chain.started'>(turn.chain).data.output_schema;
     return [
       say.openingLine(turn.time, turn.data.thread),
       ...notes.map(say.noteLine),
@@ -91,12 +84,9 @@ export class Transcript {
         : { tokens: usage.input + usage.cached + usage.output, bytes: this.bytes };
   }
 
-  private async returned(finished: TeamEvent<'tool.finished'>): Promise<string> {
-    return (await this.one<'tool.returned'>(finished.cause)).data.result;
-  }
-
   /** The results of a step go into one message, in the order of the calls, as providers demand. */
-  private finished({ status, edited }: TeamEvents['tool.finished'], result: string): void {
+  private finished(sources: Sources, { data, cause }: TeamEvent<'tool.finished'>): void {
+    const { status, edited, result = sources.at<'tool.returned'>(cause).data.result } = data;
     const call = known(this.calls[this.results.length], 'tool call');
     const value = edited ? `A person changed the arguments to ${JSON.stringify(edited)}. ${result}` : result;
     const output = { type: status === 'ok' ? 'text' : 'error-text', value: value || '(no output)' } as const;
@@ -104,12 +94,12 @@ export class Transcript {
     if (this.results.length === this.calls.length) this.push({ role: 'tool', content: this.results.splice(0) });
   }
 
-  private async restart({ data, cause }: TeamEvent<'transcript.compacted'>): Promise<void> {
-    const [summary, turn] = [await this.one<'model.answered'>(cause), await this.one<'turn.started'>(data.turn)];
+  private restart(sources: Sources, { data, cause }: TeamEvent<'transcript.compacted'>): void {
+    const [summary, turn] = [sources.at<'model.answered'>(cause), sources.at<'turn.started'>(data.turn)];
     Object.assign(this, { messages: [], digest: '', bytes: 0, counted: undefined, notes: new Set() });
     this.tell([
       say.notice('What woke you for the turn that you are in:'),
-      ...(await this.opening(turn, data)),
+      ...this.opening(sources, turn, data),
       say.notice(
         `Your conversation so far, this turn included, in summary: ${JSON.stringify(textOf(summary.data.parts))}`,
       ),

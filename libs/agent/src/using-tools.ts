@@ -1,4 +1,4 @@
-import { excerpt, type Json, type JsonObject } from '#lib/json';
+import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
 import { argumentsOf, chatRead, type Step, type TeamInputs } from '#lib/team';
 import { OutcomeUnknown } from '#lib/tools';
@@ -54,5 +54,5 @@ async function find(job: Job, name: string, key: string): Promise<(args: JsonObj
     signal: job.signal,
   };
   // A tool gets copies: what it changes must not reach the team's state.
-  return async (args) => tool.run(structuredClone(args), { ...context, metadata: structuredClone(metadata) });
+  return async (args) => tool.run(copy(args), { ...context, metadata: copy(metadata) });
 }

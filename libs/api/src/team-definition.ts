@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { listed, nearest, type JsonObject } from '#lib/json';
+import { copy, listed, nearest, type JsonObject } from '#lib/json';
 import {
   BUILT_IN_TOOLS,
   DEFAULT_DAILY_TOKENS,
@@ -21,18 +21,7 @@ const BUILT_IN = [...DEFAULT_TOOLSETS, ...BUILT_IN_TOOLS.map((tool) => tool.name
 
 /** What the rules are given for a team file: plain data, with every default filled in. */
 export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefinition {
-  const {
-    name,
-    description,
-    model,
-    fallback,
-    entry,
-    budget,
-    script,
-    agents = [],
-    edges = null,
-    ...rest
-  } = structuredClone(file);
+  const { name, description, model, fallback, entry, budget, script, agents = [], edges = null, ...rest } = copy(file);
   const limits: Limits = { ...DEFAULT_LIMITS };
   for (const [key, value] of Object.entries(rest.limits ?? {}) as [keyof Limits, string | number | undefined][]) {
     if (value !== undefined) limits[key] = DURATIONS.includes(key) ? parseDuration(value) : Number(value);

@@ -33,6 +33,15 @@ export function parseJson(text: string): { value: Json } | { problem: string } {
   }
 }
 
+/** A deep copy of plain data. Unlike `structuredClone`, it shares the strings. */
+export function copy<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(copy) as T;
+  const copied = { ...value } as Record<string, unknown>;
+  for (const key in copied) if (typeof copied[key] === 'object') copied[key] = copy(copied[key]);
+  return copied as T;
+}
+
 /** The same text for the same value, whatever the order of its keys. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, part: unknown) =>

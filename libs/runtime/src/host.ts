@@ -161,12 +161,16 @@ export class Host<State extends StreamState, Inputs, Events> {
 
   /** Looks at the state now, and gives the answer or the refusal once all that it saw is durable. */
   async read<T>(look: (state: State) => T): Promise<T> {
-    if (this.closed) throw this.closed;
+    if (this.dead) throw this.closed as Refusal;
+    let answer;
     try {
-      return look(this.state);
-    } finally {
-      await this.durable(this.state.seq);
+      answer = look(this.state);
+    } catch (error) {
+      if (!this.dead) await this.durable(this.state.seq);
+      throw error;
     }
+    await this.durable(this.state.seq);
+    return answer;
   }
 
   durable(seq: Seq): Promise<void> | undefined {

@@ -23,12 +23,13 @@ export class RequestKeys<Event extends LogEvent> {
     for (let earlier = this.recent.get(key); earlier; earlier = this.recent.get(key)) {
       // A request that was refused leaves its key free.
       const events = await earlier.events.catch(() => undefined);
-      if (events) return checked(request, events);
+      if (events && isFresh(events, now)) return checked(request, events);
+      if (this.recent.get(key) === earlier) this.recent.delete(key);
     }
     const attempt = async (): Promise<Event[]> => {
       try {
         const logged = await this.findInLog(key);
-        const events = logged && now - (logged[0]?.time ?? 0) < KEY_LIFETIME ? logged : await submit();
+        const events = logged && isFresh(logged, now) ? logged : await submit();
         if (events === logged) this.recent.delete(key);
         else entry.seq = events[0]?.seq ?? 0;
         return events;
@@ -46,6 +47,10 @@ export class RequestKeys<Event extends LogEvent> {
   prune(projected: Seq): void {
     for (const [key, { seq }] of this.recent) if (seq <= projected) this.recent.delete(key);
   }
+}
+
+function isFresh([input]: LogEvent[], now: Instant): boolean {
+  return now - (input?.time ?? 0) < KEY_LIFETIME;
 }
 
 function checked<Event extends LogEvent>(request: RequestKey, events: Event[]): Event[] {

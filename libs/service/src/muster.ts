@@ -1,4 +1,5 @@
 import { operations, type EventView, type InputOf, type OperationName, type OutputOf, type TokenView } from '#lib/api';
+import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { admit, type AnyHandler, type Credentials } from './admission.js';
 import type { Caller } from './handlers/context.js';
@@ -115,11 +116,13 @@ export class Muster {
 
   private async run(name: OperationName, given: unknown, credentials: Credentials): Promise<object> {
     try {
+      // A caller in this process shares no object with a team's state, in either direction.
       const { caller, input } = await admit(this.parts, name, given, credentials);
-      const waits = (input as { wait?: number }).wait;
-      return await (waits
-        ? this.poll(name, input, caller, credentials.signal)
-        : this.dispatch(name, input, caller, NEVER));
+      if (!(input as { wait?: number }).wait) return copy(await this.dispatch(name, copy(input), caller, NEVER));
+      const output = await this.poll(name, copy(input), caller, credentials.signal);
+      // The token may have been revoked while the request waited.
+      await this.parts.tokens.authenticate(credentials.token);
+      return copy(output);
     } catch (error) {
       return this.refuse(error);
     }
