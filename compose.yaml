@@ -8,6 +8,7 @@ x-environment: &environment
   MUSTER_DATABASE_URL: ${MUSTER_DATABASE_URL:?}
   MUSTER_NATS_URL: ${MUSTER_NATS_URL:?}
   MUSTER_GRPC_PORT: '7701'
+  MUSTER_NATS_FEED: 'true'
   # Passed on from .env or the shell, where they are set.
   MUSTER_MODEL:
   ANTHROPIC_API_KEY:

@@ -9,3 +9,8 @@ resources:
   - nats.yaml
 configMapGenerator:
   - { name: nats, files: [nats.conf] }
+patches:
+  # The feed carries no token, so it is on only where NATS has permissions like those in nats.conf.
+  - target: { kind: Deployment, name: muster }
+    patch: |-
+      - { op: add, path: /spec/template/spec/containers/0/env/-, value: { name: MUSTER_NATS_FEED, value: 'true' } }
