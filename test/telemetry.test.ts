@@ -1,7 +1,10 @@
 import { PassThrough } from 'node:stream';
-import { trace } from '@opentelemetry/api';
+import { context, propagation, trace } from '@opentelemetry/api';
+import { NodeSDK } from '@opentelemetry/sdk-node';
+import { InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { pino } from 'pino';
 import { ModelError } from '#lib/models';
+import { atEnd } from './harness/cleanup.js';
 import { call } from './harness/mock-model.js';
 import { otlpReceiver, outline } from './harness/otlp.js';
 import { driverFor, serve } from './harness/server.js';
@@ -163,6 +166,25 @@ describe('traces', () => {
     expect(process.env).toBe(env);
     expect(env.OTEL_EXPORTER_OTLP_ENDPOINT).toBeUndefined();
     expect(trace.getTracer('application').startSpan('own').isRecording()).toBe(false);
+  });
+
+  it("joins the active span of an application's own SDK, and puts no span into that", async () => {
+    const { receiver, muster } = await traced();
+    const own = new InMemorySpanExporter();
+    const spanProcessors = [new SimpleSpanProcessor(own)];
+    new NodeSDK({ autoDetectResources: false, spanProcessors, metricReaders: [], logRecordProcessors: [] }).start();
+    atEnd(() => [trace, context, propagation].forEach((global) => global.disable()));
+
+    const { traceId, spanId } = await trace.getTracer('application').startActiveSpan('checkout', async (span) => {
+      await post(muster.server.muster);
+      span.end();
+      return span.spanContext();
+    });
+    await muster.server.close();
+
+    const roots = outline(receiver.spansOf(traceId), spanId).filter((line) => !line.startsWith('    '));
+    expect(roots).toEqual(['message.post', '  chain newsroom', 'chain.get']);
+    expect(own.getFinishedSpans().map(({ name }) => name)).toEqual(['checkout']);
   });
 
   it('works on while the collector refuses, and says so once', async () => {

@@ -23,7 +23,7 @@ export interface Surroundings {
 export class OpenChain {
   private readonly begun = new Map<Seq, TeamEvent>();
   private readonly trace: ChainTrace | undefined;
-  private knownIds: ChainIds | undefined;
+  private readonly ids: ChainIds;
   private previous: TeamEvent | undefined;
 
   constructor(
@@ -33,6 +33,7 @@ export class OpenChain {
     private readonly started: Happened<'chain.started'>,
   ) {
     const { seq, time } = started;
+    this.ids = new ChainIds(stream, started);
     this.trace = around.tracing?.chain(`chain ${team ?? ''}`.trim(), this.ids, seq, time, {
       'muster.account': stream.account,
       'muster.team': team,
@@ -85,10 +86,6 @@ export class OpenChain {
         return this.ended(event);
       default:
     }
-  }
-
-  private get ids(): ChainIds {
-    return (this.knownIds ??= new ChainIds(this.stream, this.started));
   }
 
   /** A cooldown is meant to hold a wake back, so it does not count as delay. */

@@ -18,19 +18,22 @@ export function parseTraceparent(header: string | undefined): (SpanIds & { trace
 /** The IDs in a chain's trace. They follow from the log alone, so every node finds the same ones at any time. */
 export class ChainIds {
   readonly parent: ReturnType<typeof parseTraceparent>;
-  readonly traceId: string;
-  private readonly salt: string;
+  private digest: string | undefined;
 
-  constructor(stream: StreamRef, started: EventOf<TeamEvents, 'chain.started'>) {
-    const digest = hash('sha256', `${stream.id} ${started.seq} ${started.time}`);
+  constructor(
+    private readonly stream: StreamRef,
+    private readonly started: EventOf<TeamEvents, 'chain.started'>,
+  ) {
     this.parent = parseTraceparent(started.data.traceparent);
-    this.traceId = this.parent?.traceId ?? digest.slice(0, 32);
-    this.salt = digest.slice(32, 40);
   }
 
   /** Of the span that the event at `seq` began. */
   of(seq: Seq): SpanIds {
-    return { traceId: this.traceId, spanId: this.salt + (seq % 2 ** 32).toString(16).padStart(8, '0') };
+    const digest = (this.digest ??= hash('sha256', `${this.stream.id} ${this.started.seq} ${this.started.time}`));
+    return {
+      traceId: this.parent?.traceId ?? digest.slice(0, 32),
+      spanId: digest.slice(32, 40) + (seq % 2 ** 32).toString(16).padStart(8, '0'),
+    };
   }
 }
 

@@ -91,6 +91,8 @@ export class Tracing {
    * that sees the chain end sends it.
    */
   chain(name: string, ids: ChainIds, seq: Seq, from: Instant, common: Attributes): ChainTrace | undefined {
+    // The logged parent is the request's span, for which the sampler has already been asked.
+    if (ids.parent && !(ids.parent.traceFlags & TraceFlags.SAMPLED)) return undefined;
     const parent = ids.parent && { ...ids.parent, isRemote: true };
     const chain = this.start(name, SpanKind.INTERNAL, parent, ids.of(seq), from);
     if (!chain.isRecording()) return undefined;
