@@ -1,9 +1,14 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { atEnd } from './harness/cleanup.js';
 import { cli, ROOT } from './harness/cli.js';
 import { call } from './harness/mock-model.js';
+import { startPostgres } from './harness/postgres.js';
 import { describeWith, freePort } from './harness/programs.js';
 import { serve } from './harness/server.js';
+import { eventually, latch } from './harness/waiting.js';
 
 const EXAMPLE = join(ROOT, 'examples/newsroom.yaml');
 
@@ -68,6 +73,35 @@ it('serves with a link that signs in, unless the token was given, and closes at 
   const given = await muster.serve([], { env: { MUSTER_TOKEN: 'mst_given-by-the-operator' } });
   expect(await given.stop('SIGTERM')).toBe(0);
   expect(given.output()).not.toContain('mst_');
+});
+
+it('waits for a call in flight at the first signal, and leaves at once at a second', async () => {
+  const called = latch();
+  const silent = createServer(called.open).listen(0, '127.0.0.1');
+  atEnd(() => silent.close().closeAllConnections());
+  await once(silent, 'listening');
+  const url = `http://127.0.0.1:${silent.address().port}/v1`;
+  const muster = cli({ MUSTER_COMPATIBLE_URL: url, MUSTER_MODEL: 'compatible/m', MUSTER_GRACE_SECONDS: '600' });
+  const { child, printing, exited } = await muster.serve(['--team', EXAMPLE]);
+  await muster.json('chat', 'post', 'newsroom', 'go', '--no-watch');
+  await called.opened;
+  child.kill('SIGTERM');
+  await printing(/Finishing the calls/);
+  await eventually(() => !child.kill('SIGTERM'));
+  expect(await exited).toBe(143);
+});
+
+describeWith(['postgres'], 'on Postgres', () => {
+  it('keeps the token out of what may be a log', async () => {
+    const muster = cli({
+      MUSTER_DATABASE_URL: (await startPostgres()).url,
+      MUSTER_SECRET: 'a secret that is long enough',
+    });
+    const { printing, output } = await muster.serve();
+    await printing(/Store +Postgres/);
+    expect(output()).not.toContain('mst_');
+    expect(await muster.run('team', 'list')).toMatchObject({ code: 2, stderr: expect.stringContaining('MUSTER_URL') });
+  });
 });
 
 it('exports a team that, applied again, changes nothing', async () => {

@@ -9,6 +9,15 @@ function columns(): number {
   return process.stdout.columns || 80;
 }
 
+/** Some scripts put no spaces between words. Plain ASCII is left whole, so that a link stays one. */
+function wordsOf(line: string): string[] {
+  return (line.replaceAll('\t', '    ').match(/\s+|\S+/g) ?? []).flatMap((run) =>
+    /^[ -~]+$/.test(run)
+      ? run
+      : Array.from(new Intl.Segmenter(undefined, { granularity: 'word' }).segment(run), ({ segment }) => segment),
+  );
+}
+
 /** Safe lines, which on a terminal are broken between words to leave `margin` columns free. */
 export function wrapped(text: string, margin: number): string[] {
   const lines = safe(text).trimEnd().split('\n');
@@ -17,9 +26,7 @@ export function wrapped(text: string, margin: number): string[] {
   return lines.flatMap((line) => {
     const broken = [''];
     let used = 0;
-    for (const { segment: word } of new Intl.Segmenter(undefined, { granularity: 'word' }).segment(
-      line.replaceAll('\t', '    '),
-    )) {
+    for (const word of wordsOf(line)) {
       const size = widthOf(word);
       // The margin has room for punctuation, which should not begin a line.
       const stays =
