@@ -2,9 +2,11 @@ export { writeBackup, type BackupSource, type BackupSummary } from './backup/bac
 export { restore } from './backup/restore.js';
 export { planBackup, readTable } from './backup/tables.js';
 export { diff } from './diff.js';
+export { erase } from './erase.js';
 export { ExportFile } from './export/export-file.js';
 export { Signer } from './export/signing.js';
 export { exportPage } from './export/writing.js';
+export { fork } from './fork.js';
 export { rulesFor } from './kinds.js';
 export { eventsBetween, type Log } from './log.js';
 export { show } from './moment.js';

@@ -10,7 +10,7 @@ export interface Lines {
 export async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Lines> {
   const take = (parts: Buffer[]): Lines => {
     const bytes = Buffer.concat(parts);
-    const lines = bytes.toString().split(/\r?\n/);
+    const lines = bytes.toString().replaceAll('\r\n', '\n').split('\n');
     if (lines.at(-1) === '') lines.pop();
     return { lines, bytes: bytes.length };
   };

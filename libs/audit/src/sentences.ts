@@ -54,6 +54,9 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
     action(`configured the team (model ${model ?? 'default'}${entry ? `, entry ${entry}` : ''})`),
   'team_delete.requested': () => aside('asked to delete the team'),
   'team.deleted': ({ name }) => trouble(`deleted the team ${name}`),
+  'team.forked': ({ name, from, at }) => action(`forked ${from} at event ${at} as ${name}, paused`),
+  'team.erased': ({ name, events, hash }) =>
+    trouble(`erased the log of ${name}: ${count(events, 'event')}, last hash ${hash}`),
   'member.added': ({ name }) => action(`added ${name}`),
   'member.changed': ({ name }) => action(`changed ${name}`),
   'member.removed': ({ name }) => action(`removed ${name}`),

@@ -1,9 +1,57 @@
 import type { Command } from 'commander';
 import { examples } from '../arguments.js';
 import { connected } from '../connection.js';
-import { count, paint, warn } from '../output.js';
+import { UsageError } from '../failure.js';
+import { count, oneLine, paint, quoted, warn } from '../output.js';
+import { POINT } from './reading.js';
 
-export function addChangingCommands(audit: Command, _program: Command): void {
+export function addChangingCommands(audit: Command, program: Command): void {
+  audit
+    .command('fork')
+    .description('a new, paused team that goes on from a point of another')
+    .argument('<team>')
+    .argument('<new>', 'a name that no team has had')
+    .option('--at <point>', `${POINT} (default: now)`)
+    .addHelpText('after', examples('muster audit fork newsroom --at 42 newsroom-b'))
+    .action(
+      connected(async ({ client, show }, from: string, team: string, { at }: { at?: string }) => {
+        const forked = await client.call('audit.fork', { team, from, at });
+        const [name, file] = [quoted(team), quoted(`${team}.yaml`)];
+        show(forked, () =>
+          [
+            `${paint('green', '✓')} ${oneLine(team)} is ${oneLine(from)} as it was after event ${forked.at}, and is paused.`,
+            'To try another model or soul:',
+            `  muster team export ${name} > ${file}`,
+            `  muster team apply ${file}    ${paint('dim', '# once you have edited it')}`,
+            `  muster team resume ${name}`,
+          ].join('\n'),
+        );
+      }),
+    );
+
+  program.commands
+    .find((command) => command.name() === 'team')
+    ?.command('erase')
+    .description('destroy a team and its log for good, leaving only a record of that')
+    .argument('<team>')
+    .option('--yes', 'confirm that this cannot be undone')
+    .addHelpText('after', examples('muster team erase newsroom --yes'))
+    .action(
+      connected(async ({ client, show }, team: string, { yes }: { yes?: boolean }) => {
+        if (!yes) {
+          const keep = `To keep a copy first: muster audit export ${quoted(team)} --out FILE`;
+          throw new UsageError(`This destroys the whole history of ${team}, for good. Add --yes to do it.\n${keep}`);
+        }
+        const erased = await client.call('team.erase', { team });
+        show(erased, () =>
+          [
+            `Erased ${oneLine(team)}: ${count(erased.events, 'event')}, last hash ${erased.hash}.`,
+            'Backups, exports and forks still have what they copied.',
+          ].join('\n'),
+        );
+      }),
+    );
+
   audit
     .command('rebuild')
     .description('drop snapshots and read models, and build them again from the log')

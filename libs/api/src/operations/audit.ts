@@ -208,6 +208,22 @@ export class Replay {
   @Optional(Parting) parting?: Parting;
 }
 
+export class ForkRequest {
+  @Field(name, 'The name of the new team, which must never have been used.') team!: string;
+  @Field(name, 'The team to fork.') from!: string;
+  @Optional(point, `${POINT} Default: now.`) at?: Point;
+}
+
+export class Forked {
+  @Field(text()) team!: string;
+  @Field(id, 'The last event that was copied. An input is never parted from its consequences.') at!: number;
+}
+
+export class Erased {
+  @Field(integer(), 'How many events the log had.') events!: number;
+  @Field(text(), 'Its last hash, by which an export is known to be of all of it.') hash!: string;
+}
+
 export class RebuildRequest {
   @Optional(cursor, 'The `next` of the previous answer.') after?: string;
 }
@@ -251,6 +267,7 @@ export class BackupPage extends Page {
 }
 
 const reading = { role: 'viewer', scope: 'account' } as const;
+const owning = { role: 'owner', scope: 'team' } as const;
 const operating = { role: 'operator', scope: 'account' } as const;
 
 export const auditOperations = {
@@ -317,11 +334,24 @@ export const auditOperations = {
     input: ReplayRequest,
     output: Replay,
   }),
+  'audit.fork': operation({
+    summary: "Create a paused team that goes on from a point in another team's history.",
+    http: 'POST /v1/teams/{team}/fork-of',
+    ...owning,
+    input: ForkRequest,
+    output: Forked,
+  }),
+  'team.erase': operation({
+    summary: "Destroy a team's log and all that follows from it, and leave a record of that. It cannot be undone.",
+    http: 'POST /v1/teams/{team}/erase',
+    ...owning,
+    input: OfTeam,
+    output: Erased,
+  }),
   'team.rebuild': operation({
     summary: "Drop one team's snapshots and read models, and build them again from its log.",
     http: 'POST /v1/teams/{team}/rebuild',
-    role: 'owner',
-    scope: 'team',
+    ...owning,
     input: OfTeam,
     output: RebuiltTeam,
   }),

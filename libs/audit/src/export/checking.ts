@@ -67,7 +67,7 @@ export class Checker {
 
   private event(line: string, attributes: Attributes): string | undefined {
     const { place } = this;
-    const event = { ...eventFrom(attributes), seq: place.head.seq + 1 };
+    const event = eventFrom(attributes, place.head.seq + 1);
     const [[before, behind], data] = [aroundData(event), dataOf(line)];
     const stored = before + data + behind;
     const hash = nextHash(place.head.hash, stored);

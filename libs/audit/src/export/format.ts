@@ -1,5 +1,5 @@
 import type { Head } from '#lib/log';
-import type { LogEvent } from '#lib/rules';
+import type { LogEvent, Seq } from '#lib/rules';
 import { iso } from '../log.js';
 
 /**
@@ -31,10 +31,20 @@ export interface Attributes {
   data: unknown;
 }
 
-function lineOf(stream: string, id: string, attributes: Partial<Attributes>, data: string): string {
-  const envelope = JSON.stringify({ specversion: '1.0', id, source: SOURCE + stream, ...attributes });
-  return `${envelope.slice(0, -1)}${DATA}${data}}`;
+/** Lines are put together as text, since building an object for each is what would take longest. */
+function lineOf(stream: string, id: string, attributes: string, data: string): string {
+  return `{"specversion":"1.0","id":${id},"source":${quotedSource(stream)}${attributes}${DATA}${data}}`;
 }
+
+/** For what most lines have in common with the line before. */
+function reusing<Given>(write: (given: Given) => string): (given: Given) => string {
+  let last: { given: Given; text: string } | undefined;
+  return (given) => (last && last.given === given ? last : (last = { given, text: write(given) })).text;
+}
+
+const quote = (text: string): string => JSON.stringify(text);
+const quotedSource = reusing((stream: string) => quote(SOURCE + stream));
+const [quotedType, quotedActor, written] = [reusing(quote), reusing(quote), reusing(iso)];
 
 /** A quote inside a string is escaped, so the first match is the attribute. */
 export function dataOf(line: string): string {
@@ -44,7 +54,7 @@ export function dataOf(line: string): string {
 /** What stands before and after the data in an event's stored line. */
 export function aroundData({ seq, type, time, cause, actor, chain, input }: LogEvent): [string, string] {
   return [
-    `${JSON.stringify([seq, type, time, cause, actor, chain]).slice(0, -1)},`,
+    `[${seq},${quotedType(type)},${time},${cause},${quotedActor(actor)},${chain},`,
     input ? `,${JSON.stringify(input)}]` : ']',
   ];
 }
@@ -52,33 +62,29 @@ export function aroundData({ seq, type, time, cause, actor, chain, input }: LogE
 /** `data` is the stored bytes, never parsed and written again. */
 export function eventLine(stream: string, event: LogEvent, data: string, hash: string): string {
   const { seq, type, time, actor, cause, chain, input } = event;
-  const attributes = {
-    type,
-    time: iso(time),
-    actor,
-    cause: cause ?? undefined,
-    chain: chain ?? undefined,
-    rules: input?.rules,
-    requestkey: input?.request?.key,
-    requestdigest: input?.request?.digest,
-    hash,
-  };
-  return lineOf(stream, String(seq), attributes, data);
+  let attributes = `,"type":${quotedType(type)},"time":"${written(time)}","actor":${quotedActor(actor)}`;
+  if (cause !== null) attributes += `,"cause":${cause}`;
+  if (chain !== null) attributes += `,"chain":${chain}`;
+  if (input) attributes += `,"rules":${input.rules}`;
+  if (input?.request)
+    attributes += `,"requestkey":${quote(input.request.key)},"requestdigest":${quote(input.request.digest)}`;
+  return lineOf(stream, `"${seq}"`, `${attributes},"hash":"${hash}"`, data);
 }
 
-export function eventFrom(attributes: Attributes): LogEvent {
-  const { id, type, time, actor, cause = null, chain = null, rules, requestkey, requestdigest = '', data } = attributes;
+export function eventFrom(attributes: Attributes, seq: Seq): LogEvent {
+  const { type, time, actor, cause = null, chain = null, rules, requestkey, requestdigest = '', data } = attributes;
   const request = requestkey === undefined ? undefined : { key: requestkey, digest: requestdigest };
   const input = rules === undefined ? undefined : { rules, request };
-  return { seq: Number(id), type, time: Date.parse(time), cause, actor, chain, data, input };
+  return { seq, type, time: Date.parse(time), cause, actor, chain, data, input };
 }
 
 export function blobLine(stream: string, digest: string, content: string): string {
-  return lineOf(stream, digest, { type: BLOB }, content);
+  return lineOf(stream, quote(digest), `,"type":"${BLOB}"`, content);
 }
 
 /** Without a signature, it is the text that is signed. */
 export function closingLine(stream: string, head: Head, time: string, key: string, signature?: string): string {
   const data = JSON.stringify({ events: head.seq, hash: head.hash });
-  return lineOf(stream, `signed-${head.seq}-${time}`, { type: CLOSING, time, key, signature }, data);
+  const attributes = JSON.stringify({ type: CLOSING, time, key, signature }).slice(1, -1);
+  return lineOf(stream, quote(`signed-${head.seq}-${time}`), `,${attributes}`, data);
 }

@@ -16,6 +16,13 @@ function signerOf({ parts }: AccountContext): audit.Signer {
   return new audit.Signer(parts.options.secret);
 }
 
+/** These changes replace a log, so the log cannot be what remembers their idempotency keys. */
+function once<T extends object>(caller: AccountContext, change: (actor: string) => Promise<T>): Promise<T> {
+  const { parts, principal, request } = caller;
+  const run = (): Promise<T> => change(`user:${principal.name}`);
+  return request ? (parts.storedAnswers.once(principal.account, request, parts.clock.now(), run) as Promise<T>) : run();
+}
+
 export const auditHandlers: Handlers<typeof auditOperations> = {
   'audit.log': async (request, context) => audit.timeline(await logOf(request.team, context), request),
   'audit.show': async ({ team, at }, context) => audit.show(await logOf(team, context), at),
@@ -33,6 +40,19 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
     const { lines, next } = await audit.exportPage(log, range, signerOf(context), context.parts.clock.now());
     return { items: lines, next: next ? opaque([next.seq, next.hash, through]) : null };
   },
+
+  'audit.fork': ({ team: name, from, at }, { caller, parts, host }) =>
+    once(caller, async (actor) => {
+      const source = await logOf(from, caller);
+      return { team: name, at: await audit.fork(parts.runtime, source, at, { stream: host.stream, name, actor }) };
+    }),
+
+  'team.erase': ({ team: name }, { caller, parts, host }) =>
+    once(caller, async (actor) => {
+      if (host.state.seq === 0) throw noSuchTeam(name);
+      const { events, hash } = await audit.erase(parts.runtime, { stream: host.stream, name, actor });
+      return { events, hash };
+    }),
 
   async 'team.rebuild'({ team: name }, { parts, host }) {
     if (host.state.seq === 0) throw noSuchTeam(name);
