@@ -559,4 +559,8 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   CallServiceHeartbeatResponse: ['string expires_at'],
   CallServiceEndRequest: ['string team', 'int64 turn', 'int64 lease', 'google.protobuf.Value result', 'string error'],
   CallServiceEndResponse: ['bool ok'],
+  AuditServiceForkRequest: ['string team', 'string from', 'string at'],
+  AuditServiceForkResponse: ['string team', 'int64 at'],
+  TeamServiceEraseRequest: ['string team'],
+  TeamServiceEraseResponse: ['int64 events', 'string hash'],
 };

@@ -8,9 +8,10 @@ import { count } from './sentences.js';
 
 function activity({ call, gate, hold, step }: Turn): string {
   if (gate) return `waiting for approval ${gate.id}`;
-  if (call?.kind === 'tool') return `running ${step?.calls[step.next]?.name}`;
+  if (call?.kind === 'tool' || call?.kind === 'service') return `running ${step?.calls[step.next]?.name}`;
   if (call?.kind === 'compaction') return 'summarising its transcript';
-  if (call) return call.kind === 'remote' ? 'working in another program' : 'thinking';
+  if (call?.kind === 'remote') return call.lease ? 'working in another program' : 'waiting for its program';
+  if (call) return 'thinking';
   if (hold === 'retry') return 'waiting to try the model again';
   if (hold === 'budget') return 'waiting for budget';
   return hold ?? 'between steps';

@@ -129,7 +129,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   },
 
   'call.started': ({ kind, model, tool, attempt }) =>
-    (kind === 'tool' ? action : aside)(
+    (tool === undefined ? aside : action)(
       (kind === 'remote' ? 'was offered its turn' : `called ${tool ?? model ?? 'the default model'}`) +
         (kind === 'compaction' ? ' for a summary' : '') +
         (attempt > 1 ? `, attempt ${attempt}` : ''),
@@ -177,6 +177,15 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   'attention.requested': ({ text }) => trouble(`called for a person${because(text)}`, MUSTER),
   'attention.cleared': () => aside('no longer needs a person', MUSTER),
   'attention.dismissed': () => action('dismissed the calls for a person'),
+
+  'turn_take.requested': ({ agent }) => aside('asked for a turn', agent),
+  'call_claim.requested': ({ call }) => aside(`had a service ask for call ${call}`),
+  'call.taken': ({ call, kind }) => action(kind === 'remote' ? 'took its turn' : `had a service take call ${call}`),
+  'heartbeat.received': () => aside('gave a sign of life'),
+  'lease.extended': ({ until }, { time }) => aside(`keeps its lease for ${lasting(time, until)}`),
+  'letter.sent': ({ to, body }) => aside(`wrote to the ${to.kind}: ${value(body)}`),
+  'letter.delivered': ({ letter, refused }) =>
+    refused ? trouble(`had letter ${letter} refused${because(refused)}`) : aside(`delivered letter ${letter}`),
   'deadline.passed': (_, { cause }) => aside(`reached the deadline that event ${cause} set`),
 };
 

@@ -33,8 +33,8 @@ function withSettings(written: string): WhatIf<Team> {
   return {
     decide(team, input, decide) {
       if (team.settings !== bent) [real, bent] = [team.settings, bend(team.settings)];
-      // Applying a file logs what differs from the settings, so it must see the real ones.
-      team.settings = input.type === 'team.applied' ? (real as Settings) : bent;
+      // These two log the settings, or what differs from them, so they must see the real ones.
+      team.settings = input.type === 'team.applied' || input.type === 'team.forked' ? (real as Settings) : bent;
       return decide();
     },
     essence(logged): LogEvent {

@@ -51,6 +51,8 @@ export const ROUTES = {
   'audit.key': 'GET /v1/audit/key',
   'audit.verify': 'GET /v1/teams/{team}/audit/verify',
   'audit.replay': 'GET /v1/teams/{team}/audit/replay',
+  'audit.fork': 'POST /v1/teams/{team}/fork-of',
+  'team.erase': 'POST /v1/teams/{team}/erase',
   'team.rebuild': 'POST /v1/teams/{team}/rebuild',
   'audit.rebuild': 'POST /v1/audit/rebuild',
   'backup.plan': 'GET /v1/backup',

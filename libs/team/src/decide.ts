@@ -20,6 +20,8 @@ import { followUp } from './follow-up.js';
 import { isOffer } from './remote/events.js';
 import { claimCall, lapse, takeHeartbeat, takeTurn } from './remote/leases.js';
 import { applyTeam, deleteTeam } from './roster/apply.js';
+import { recordErasure } from './roster/erasure.js';
+import { forkTeam } from './roster/fork.js';
 import { requireMember } from './roster/members.js';
 import { stopMember, stopTeam } from './roster/stop.js';
 import { deleteForPerson, writeForPerson } from './state/state.js';
@@ -35,6 +37,8 @@ function checkAgent(d: TeamDecision, { agent }: { agent?: string }): void {
 const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]) => unknown } = {
   'team.applied': applyTeam,
   'team_delete.requested': deleteTeam,
+  'team.forked': forkTeam,
+  'team.erased': recordErasure,
   'work.paused': checkAgent,
   'work.resumed': checkAgent,
   'work.stopped'(d, { agent }) {
@@ -92,7 +96,8 @@ function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown):
 }
 
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
-  const needsNoTeam = input.type === 'team.applied' || input.type === 'letter.delivered';
+  const needsNoTeam =
+    input.type === 'team.applied' || input.type === 'team.erased' || input.type === 'letter.delivered';
   if (team.born === 0 && !needsNoTeam) throw new Refusal('not_found', 'This team does not exist.');
   const d: TeamDecision = new Decision(teamRules, team, input, now);
   return d.run(() => {

@@ -15,7 +15,9 @@ import { evolveChains, type ChainEvents, type ChainInputs } from './chains/event
 import { evolveChat, type ChatEvents, type ChatInputs } from './chat/events.js';
 import { evolveMemory, type MemoryEvents } from './memory/events.js';
 import { evolveRemote, type RemoteEvents, type RemoteInputs } from './remote/events.js';
+import { evolveErasure, type ErasureInputs } from './roster/erasure.js';
 import { evolveRoster, type RosterEvents, type RosterInputs } from './roster/events.js';
+import { evolveFork, type ForkInputs } from './roster/fork.js';
 import { evolveState, type StateEvents, type StateInputs } from './state/events.js';
 import { evolveTasks, type TaskEvents, type TaskInputs } from './tasks/events.js';
 import type { Team } from './team.js';
@@ -30,6 +32,8 @@ interface DeadlineInputs {
 export interface TeamInputs
   extends
     RosterInputs,
+    ForkInputs,
+    ErasureInputs,
     ChatInputs,
     ChainInputs,
     CallInputs,
@@ -44,6 +48,8 @@ export interface TeamInputs
 export interface TeamEvents
   extends
     RosterEvents,
+    ForkInputs,
+    ErasureInputs,
     ChatEvents,
     ChainEvents,
     WakeEvents,
@@ -64,6 +70,8 @@ export type TeamEvent<Type extends keyof TeamEvents = keyof TeamEvents> = EventO
 
 const evolvers: Evolvers<Team, TeamEvents> = {
   ...evolveRoster,
+  ...evolveFork,
+  ...evolveErasure,
   ...evolveChat,
   ...evolveChains,
   ...evolveWakes,

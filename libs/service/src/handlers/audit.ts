@@ -1,23 +1,23 @@
 import type { auditOperations } from '#lib/api';
 import * as audit from '#lib/audit';
 import { origin } from '#lib/log';
-import { noSuchTeam, teamStream, type AccountContext, type Handlers } from './context.js';
+import { noSuchTeam, teamStream, type RequestContext, type Handlers } from './context.js';
 import { opaque, positionAfter } from './paging.js';
 import { rebuildSome } from './rebuilding.js';
 
 /** It reads the store itself, so any node can answer, also for a team that was deleted or is set aside as damaged. */
-async function logOf(team: string, { parts, principal }: AccountContext): Promise<audit.StoredLog> {
+async function logOf(team: string, { parts, principal }: RequestContext): Promise<audit.StoredLog> {
   const log = await audit.StoredLog.open(parts.store, teamStream(principal.account, team).id);
   if ((await log.last()) === 0) throw noSuchTeam(team);
   return log;
 }
 
-function signerOf({ parts }: AccountContext): audit.Signer {
+function signerOf({ parts }: RequestContext): audit.Signer {
   return new audit.Signer(parts.options.secret);
 }
 
 /** These changes replace a log, so the log cannot be what remembers their idempotency keys. */
-function once<T extends object>(caller: AccountContext, change: (actor: string) => Promise<T>): Promise<T> {
+function once<T extends object>(caller: RequestContext, change: (actor: string) => Promise<T>): Promise<T> {
   const { parts, principal, request } = caller;
   const run = (): Promise<T> => change(`user:${principal.name}`);
   return request ? (parts.storedAnswers.once(principal.account, request, parts.clock.now(), run) as Promise<T>) : run();

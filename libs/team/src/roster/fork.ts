@@ -1,0 +1,41 @@
+import { known, Refusal, type Evolvers, type Seq } from '#lib/rules';
+import { abandonCall, unknownOutcome } from '../calls/abandon.js';
+import { finishTool } from '../calls/tool-calls.js';
+import type { Team, TeamDecision } from '../team.js';
+import type { Turn } from '../turns/events.js';
+import { takeStep } from '../turns/steps.js';
+import { nameProblem } from './names.js';
+
+export interface ForkInputs {
+  /** The events up to `at` are a copy of those of the team `from`. */
+  'team.forked': { name: string; from: string; at: Seq };
+}
+
+export const evolveFork: Evolvers<Team, ForkInputs> = {
+  // What was under way stays the other team's to do and to pay for.
+  'team.forked'(team) {
+    team.paused = true;
+    team.budget.spent = 0;
+    team.mail.outbox = [];
+    for (const turn of team.turns.values()) {
+      turn.holder = undefined;
+      if (turn.call) turn.call.unmade = true;
+    }
+  },
+};
+
+export function forkTeam(d: TeamDecision, { name }: ForkInputs['team.forked']): void {
+  const problem = nameProblem(name);
+  if (problem) throw new Refusal('invalid', `${JSON.stringify(name)} ${problem}.`);
+  d.emit('team.configured', { ...d.state.settings, name });
+  for (const turn of [...d.state.turns.values()]) if (turn.call) disown(d, turn);
+}
+
+/** Even a tool that is safe to repeat is not run, since here it would have another idempotency key. */
+function disown(d: TeamDecision, turn: Turn): void {
+  const { kind } = known(turn.call, 'call');
+  d.because(abandonCall(d, turn, 'stopped'), () => {
+    if (kind === 'tool' || kind === 'service') finishTool(d, turn, unknownOutcome('The team was forked while it ran.'));
+    takeStep(d, turn);
+  });
+}
