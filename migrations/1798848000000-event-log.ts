@@ -1,6 +1,13 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import { createTable, dropTables } from './tables.js';
 
+/** Most commits are long enough for Postgres to compress them, and its default method costs more than the insert. */
+const FASTER_COMPRESSION = `DO $$ BEGIN
+  IF EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)) THEN
+    EXECUTE 'ALTER TABLE commits ALTER COLUMN events SET COMPRESSION lz4';
+  END IF;
+END $$`;
+
 export class EventLog1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await createTable(runner, 'streams', {
@@ -29,6 +36,7 @@ export class EventLog1798848000000 implements MigrationInterface {
         events: 'text',
       },
     });
+    if (runner.dataSource.options.type === 'postgres') await runner.query(FASTER_COMPRESSION);
     await createTable(runner, 'blobs', {
       key: ['owner', 'digest'],
       columns: { owner: 'text', digest: 'text', content: 'text' },

@@ -4,16 +4,13 @@ import { createTable, dropTables } from './tables.js';
 export class ReadModels1798848000001 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await createTable(runner, 'versions', { key: ['name'], columns: { name: 'text', version: 'bigint' } });
-    await createTable(runner, 'log_index', {
-      key: ['stream', 'name', 'last_seq'],
-      columns: { stream: 'text', name: 'text', last_seq: 'bigint', seqs: 'text' },
-      narrow: true,
-    });
-    await createTable(runner, 'state_versions', {
-      key: ['stream', 'name', 'seq'],
-      columns: { stream: 'text', name: 'text', seq: 'bigint', version: 'bigint' },
-      narrow: true,
-    });
+    for (const index of ['log_index', 'state_versions']) {
+      await createTable(runner, index, {
+        key: ['stream', 'name', 'last_seq'],
+        columns: { stream: 'text', name: 'text', last_seq: 'bigint', seqs: 'text' },
+        narrow: true,
+      });
+    }
     await createTable(runner, 'cooldowns', {
       key: ['stream', 'name'],
       columns: { stream: 'text', name: 'text', seq: 'bigint', ends_at: 'bigint' },

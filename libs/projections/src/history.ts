@@ -5,7 +5,8 @@ import { chatRead, fold, type Member, type Team, type TeamEvent, type TeamEvents
 export type TeamHost = Host<Team, TeamInputs, TeamEvents>;
 
 const chatOf = (thread: string): string => nameOf('chat', thread);
-const chainNamed = (chain: Seq | null): string => nameOf('chain', chain);
+/** Chains that began close together share a name, so that the index does not take a row for each. */
+const chainsNear = (chain: Seq | null): string => nameOf('chains', Math.floor((chain ?? 0) / 512));
 const ofAgent = (what: 'turns' | 'summary' | 'missed' | 'read', agent: string, thread: string): string =>
   nameOf(what, fold(agent), thread);
 
@@ -28,7 +29,7 @@ export const history: Projection<TeamEvent> = (event, rows) => {
       return;
     }
     case 'chain.ended':
-      return rows.index(chainNamed(event.chain), event.seq);
+      return rows.index(chainsNear(event.chain), event.seq);
     default:
   }
 };
@@ -47,7 +48,7 @@ export function readMessages(host: TeamHost, thread: string, range: Range): Prom
 }
 
 export async function readChainEnd(host: TeamHost, chain: Seq): Promise<TeamEvent<'chain.ended'> | undefined> {
-  return (await find<'chain.ended'>(host, chainNamed(chain), { limit: 1 }))[0];
+  return (await find<'chain.ended'>(host, chainsNear(chain), { after: chain })).find((event) => event.chain === chain);
 }
 
 /** The messages that named the member and did not wake it, for want of an edge. */

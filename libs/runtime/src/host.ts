@@ -6,6 +6,7 @@ import {
   type Blob,
   type GroupCommit,
   type Head,
+  type ReadTable,
   type Store,
   type StreamRef,
 } from '#lib/log';
@@ -19,13 +20,14 @@ import {
   type Seq,
   type StreamState,
 } from '#lib/rules';
+import { Checkpoint } from './checkpoint.js';
 import type { Clock } from './clock.js';
 import { Courier, type Deliver } from './courier.js';
 import { Journal } from './journal.js';
 import type { Loaded } from './loading.js';
 import { lookUp, type Range } from './log-index.js';
 import type { Ownership } from './ownership.js';
-import { Checkpoint, type Projector } from './projector.js';
+import type { Projector } from './projector.js';
 import { RequestKeys, requestName } from './request-keys.js';
 import type { ReadModels } from './rows.js';
 import { Waiters } from './waiters.js';
@@ -183,9 +185,9 @@ export class Host<State extends StreamState, Inputs, Events> {
     return this.facilities.projector.reach(this.checkpoint, this.released);
   }
 
-  async lookUp(name: string, range: Range = {}): Promise<Seq[]> {
+  async lookUp(name: string, range: Range = {}, table?: ReadTable): Promise<Seq[]> {
     await this.projected();
-    return lookUp(this.facilities.store, this.stream.id, name, range);
+    return lookUp(this.facilities.store, this.stream.id, name, range, table);
   }
 
   /** Waits for durable events that `accepts` likes. Gives up after `patience` milliseconds or when the signal fires; fails when the host goes. */

@@ -1,28 +1,12 @@
 import type { Logger } from 'pino';
-import { readEvents, storeDown, type Projected, type Store, type StreamRef } from '#lib/log';
+import { storeDown, type Projected, type Store } from '#lib/log';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
-import { requestName } from './request-keys.js';
-import { LOG_INDEX, Rows, type ReadModels } from './rows.js';
-import { Waiters } from './waiters.js';
+import { EVENTS_PER_BATCH, type Checkpoint } from './checkpoint.js';
+import { LOG_INDEX, type ReadModels } from './rows.js';
 
 /** Nobody waits this long: a read asks for its stream at once. The delay only makes batches larger. */
-const DELAY = 250;
-const EVENTS_PER_STREAM = 2000;
-const EVENTS_PER_BATCH = 20_000;
-
-/** How far the read models of one stream have got. */
-export class Checkpoint {
-  /** Committed events that are not projected yet. Where they do not reach back to `at`, the log is read. */
-  buffer: LogEvent[] = [];
-  readonly waiters = new Waiters();
-
-  constructor(
-    readonly stream: StreamRef,
-    readonly models: ReadModels,
-    public at: Seq,
-    public target: Seq,
-  ) {}
-}
+const DELAY = 1000;
+const MOST_EVENTS = 2 * EVENTS_PER_BATCH;
 
 /** Writes the read models of all streams in shared batches, each stream's rows together with its checkpoint. */
 export class Projector {
@@ -44,10 +28,12 @@ export class Projector {
   }
 
   follow(checkpoint: Checkpoint, events: LogEvent[]): void {
-    checkpoint.target = events.at(-1)?.seq ?? checkpoint.target;
+    try {
+      checkpoint.add(events);
+    } catch (error) {
+      this.logger.error({ err: error, stream: checkpoint.streamId }, 'A projection failed.');
+    }
     if (checkpoint.at >= checkpoint.target) return;
-    if (checkpoint.buffer.length > EVENTS_PER_BATCH) checkpoint.buffer = [];
-    for (const event of events) checkpoint.buffer.push(event);
     this.lagging.add(checkpoint);
     this.later();
   }
@@ -109,10 +95,10 @@ export class Projector {
     let events = 0;
     const waitedFor = [...this.lagging].sort((a, b) => b.waiters.size - a.waiters.size);
     for (const checkpoint of waitedFor) {
-      if (events >= EVENTS_PER_BATCH) this.again = true;
-      if (events >= EVENTS_PER_BATCH) break;
+      if (events >= MOST_EVENTS) this.again = true;
+      if (events >= MOST_EVENTS) break;
       try {
-        const projected = await this.prepare(checkpoint);
+        const projected = await checkpoint.take(this.store);
         batch.set(checkpoint, projected);
         events += projected.to - projected.from;
       } catch (error) {
@@ -130,32 +116,18 @@ export class Projector {
     }
   }
 
-  private async prepare({ stream, models, at, buffer }: Checkpoint): Promise<Projected> {
-    const events =
-      buffer[0]?.seq === at + 1
-        ? buffer.slice(0, EVENTS_PER_STREAM)
-        : await readEvents(this.store, stream.id, at, EVENTS_PER_STREAM);
-    const rows = new Rows(stream);
-    for (const event of events) {
-      if (event.input?.request) rows.index(requestName(event.input.request.key), event.seq);
-      for (const project of models.projections) project(event, rows);
-    }
-    return { stream: stream.id, from: at, to: at + events.length, rows: rows.finish() };
-  }
-
   /** A rebuild has moved it, or a batch whose answer was lost. A stream that was erased has nothing left to project. */
-  private async storedCheckpoint({ stream, target }: Checkpoint): Promise<Seq> {
-    const [row] = await this.store.sql<{ projected: Seq }>`SELECT projected FROM streams WHERE id = ${stream.id}`;
+  private async storedCheckpoint({ streamId, target }: Checkpoint): Promise<Seq> {
+    const [row] = await this.store.sql<{ projected: Seq }>`SELECT projected FROM streams WHERE id = ${streamId}`;
     return row?.projected ?? target;
   }
 
   private advance(checkpoint: Checkpoint, to: Seq): void {
     const progressed = to !== checkpoint.at;
     checkpoint.at = to;
-    checkpoint.buffer = checkpoint.buffer.filter((event) => event.seq > to);
     checkpoint.waiters.release(to);
     if (to >= checkpoint.target) this.lagging.delete(checkpoint);
-    else if (progressed && (checkpoint.waiters.size > 0 || checkpoint.target - to > EVENTS_PER_STREAM))
+    else if (progressed && (checkpoint.waiters.size > 0 || checkpoint.target - to > EVENTS_PER_BATCH))
       this.again = true;
   }
 

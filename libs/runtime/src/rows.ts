@@ -1,7 +1,12 @@
 import type { ReadTable, Row, StreamRef } from '#lib/log';
 import type { LogEvent, Seq } from '#lib/rules';
 
-export const LOG_INDEX: ReadTable = { name: 'log_index', key: ['name', 'last_seq'], set: ['seqs'] };
+/** A table that makes events findable by a name. A row lists those of one batch, which costs less than a row each. */
+export function indexTable(name: string): ReadTable {
+  return { name, key: ['name', 'last_seq'], set: ['seqs'] };
+}
+
+export const LOG_INDEX = indexTable('log_index');
 
 /** Copies what an event says into a read model. It decides nothing, and sees nothing but the event. */
 export type Projection<Event = LogEvent> = (event: Event, rows: Rows) => void;
@@ -21,16 +26,21 @@ export function nameOf(...parts: (string | number | null)[]): string {
   return JSON.stringify(parts);
 }
 
+function within<Value>(tables: Map<ReadTable, Map<string, Value>>, table: ReadTable): Map<string, Value> {
+  let rows = tables.get(table);
+  if (!rows) tables.set(table, (rows = new Map<string, Value>()));
+  return rows;
+}
+
 /** The rows that a run of one stream's events give, merged by key. */
 export class Rows {
   private readonly tables = new Map<ReadTable, Map<string, Row>>();
-  private readonly indexed = new Map<string, Seq[]>();
+  private readonly indexes = new Map<ReadTable, Map<string, Seq[]>>();
 
   constructor(readonly stream: StreamRef) {}
 
   put(table: ReadTable, row: Row): void {
-    let rows = this.tables.get(table);
-    if (!rows) this.tables.set(table, (rows = new Map<string, Row>()));
+    const rows = within(this.tables, table);
     const key = table.key.map((column) => row[column]).join('\n');
     const earlier = rows.get(key);
     row.stream = this.stream.id;
@@ -39,22 +49,23 @@ export class Rows {
     for (const column of table.add ?? []) earlier[column] = Number(earlier[column]) + Number(row[column]);
   }
 
-  /** Makes an event findable under a name. */
-  index(name: string, seq: Seq): void {
-    const seqs = this.indexed.get(name);
+  /** Makes an event findable under a name. A name's events are given in the log's order. */
+  index(name: string, seq: Seq, table = LOG_INDEX): void {
+    const names = within(this.indexes, table);
+    const seqs = names.get(name);
     if (seqs) seqs.push(seq);
-    else this.indexed.set(name, [seq]);
+    else names.set(name, [seq]);
   }
 
   finish(): Map<ReadTable, Row[]> {
     const stream = this.stream.id;
-    const index = [...this.indexed].map(([name, seqs]) => ({
-      stream,
-      name,
-      last_seq: Math.max(...seqs),
-      seqs: seqs.join(),
-    }));
     const tables = new Map([...this.tables].map(([table, rows]) => [table, [...rows.values()]]));
-    return index.length > 0 ? tables.set(LOG_INDEX, index) : tables;
+    for (const [table, names] of this.indexes) {
+      tables.set(
+        table,
+        [...names].map(([name, seqs]) => ({ stream, name, last_seq: seqs.at(-1) ?? 0, seqs: seqs.join() })),
+      );
+    }
+    return tables;
   }
 }

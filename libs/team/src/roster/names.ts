@@ -4,6 +4,7 @@ export const EVERYONE = ['all', 'everyone'];
 
 /** The form in which names are compared: NFC, without case. */
 export function fold(name: string): string {
+  if (/^[ -~]*$/.test(name)) return name.toLowerCase();
   // Going through upper case makes ß equal to ss; the last step does the same for the two small sigmas.
   return name.toUpperCase().toLowerCase().normalize('NFC').replaceAll('ς', 'σ');
 }
