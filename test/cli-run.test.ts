@@ -106,7 +106,6 @@ it('calls no model for a command that only stores or looks', async () => {
 
 it('lets commands race for a folder', async () => {
   const muster = cli();
-  await muster.json('team', 'list');
   const runs = await Promise.all(['One', 'Two', 'Three'].map((text) => muster.json('run', EXAMPLE, text)));
   expect(runs.map(({ status, messages }) => [status, messages.length])).toEqual(Array(3).fill(['settled', 6]));
 });

@@ -7,9 +7,14 @@ export const AGENTS = ['a', 'b', 'c'] as const;
 export const LANES = 64;
 const CHAINS_PER_TEAM = 10;
 
-/** 200 bytes that no store can compress away. */
+let entropy = Buffer.alloc(0);
+
+/** 200 bytes that no store can compress away. They are drawn in bulk, so that drawing them is not what is measured. */
 export function randomText(): string {
-  return randomBytes(150).toString('base64');
+  if (entropy.length === 0) entropy = randomBytes(150 * 1000);
+  const text = entropy.toString('base64', 0, 150);
+  entropy = entropy.subarray(150);
+  return text;
 }
 
 export interface TurnOutput {

@@ -10,6 +10,8 @@ const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 const HOW_TO_GET = {
   postgres: 'apt-get install postgresql',
   'nats-server': 'apt-get install nats-server',
+  python3: 'apt-get install python3',
+  git: 'apt-get install git',
   grpcurl: 'micromamba install -c conda-forge grpcurl',
   buf: 'micromamba install -c conda-forge buf',
   prometheus: 'micromamba install -c conda-forge prometheus',

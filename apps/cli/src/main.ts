@@ -16,6 +16,7 @@ import { addServeCommand } from './commands/serve.js';
 import { addStateCommands } from './commands/state.js';
 import { addTaskCommands } from './commands/task.js';
 import { addTeamCommands } from './commands/team.js';
+import { addToolCommands } from './commands/tool.js';
 import { addUsageCommand } from './commands/usage.js';
 import { report } from './failure.js';
 import { safe } from './output.js';
@@ -58,6 +59,7 @@ addAuditCommands(program);
 
 program.commandsGroup('Set up:');
 addProviderCommands(program);
+addToolCommands(program);
 addModelCommands(program);
 addTokenCommands(program);
 addAccountCommands(program);

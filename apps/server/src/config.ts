@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { newToken, type MusterOptions } from '#lib/service';
@@ -86,8 +86,16 @@ export function configure(settings: ServerSettings): ServerConfig {
 /** The contents of a file that is made on first use, and that only this user can read. */
 function kept(file: string, make: () => string): string {
   if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, `${make()}\n`, { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
+    // Of two processes that start together, only one can link, and neither sees half a file.
+    const draft = `${file}.${process.pid}`;
+    writeFileSync(draft, `${make()}\n`, { mode: 0o600, flush: true });
+    try {
+      linkSync(draft, file);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    } finally {
+      rmSync(draft);
+    }
   }
   return readFileSync(file, 'utf8').trim();
 }

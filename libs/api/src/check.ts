@@ -1,11 +1,11 @@
-import { validateSync } from 'class-validator';
 import { excerpt, isJsonObject, nearest } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import type { Problem } from '#lib/team';
+import { checkOf, type FieldCheck } from './constraints.js';
 import { fieldsOf, isShape, type FieldSpec, type Shape } from './fields.js';
 
 const MOST_PROBLEMS = 20;
-const fieldsByName = new Map<Shape, Map<string, FieldSpec>>();
+const fieldsByName = new Map<Shape, Map<string, FieldSpec & { check: FieldCheck }>>();
 
 /** The value as an instance of the shape, and all that is wrong with it. A null counts as left out, except in JSON. */
 export function inspect<T extends object>(
@@ -16,7 +16,9 @@ export function inspect<T extends object>(
   const instance = new shape() as Record<string, unknown>;
   if (!isJsonObject(value))
     return { value: instance as T, problems: [{ path, message: 'must be an object with keys and values.' }] };
-  const fields = fieldsByName.get(shape) ?? new Map(fieldsOf(shape).map((field) => [field.name, field]));
+  const fields =
+    fieldsByName.get(shape) ??
+    new Map(fieldsOf(shape).map((field) => [field.name, { ...field, check: checkOf(shape, field.name) }]));
   fieldsByName.set(shape, fields);
 
   const problems: Problem[] = [];
@@ -27,12 +29,11 @@ export function inspect<T extends object>(
     const guess = nearest(key, [...fields.keys()]);
     problems.push({ path: [...path, key], message: `is not a known key.${guess ? ` Did you mean "${guess}"?` : ''}` });
   }
-  for (const { property, constraints = {} } of validateSync(instance, {
-    stopAtFirstError: true,
-    forbidUnknownValues: false,
-  })) {
-    problems.push({ path: [...path, property], message: `${Object.values(constraints)[0]}.` });
-    instance[property] = null;
+  for (const { name, check } of fields.values()) {
+    const broken = instance[name] === undefined ? undefined : check(instance, instance[name]);
+    if (!broken) continue;
+    problems.push({ path: [...path, name], message: `${broken}.` });
+    instance[name] = null;
   }
   for (const { name, type, list, optional } of fields.values()) {
     const given = instance[name];

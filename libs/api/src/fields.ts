@@ -44,7 +44,6 @@ function field(declared: FieldType, optional: boolean, doc: string | undefined):
     registry.set(target.constructor, [...(registry.get(target.constructor) ?? []), spec]);
     const constraints = isShape(type) ? object.constraints : type.constraints;
     const decorators = [
-      validator.ValidateIf((_, value) => value !== undefined),
       ...(list ? [validator.IsArray({ message: 'must be a list' })] : []),
       ...constraints.map((constraint) => constraint({ each: list })),
     ];

@@ -1,4 +1,5 @@
-import { createInbox, headers, type MsgHdrs, type NatsConnection, type Subscription } from 'nats';
+import { randomUUID } from 'node:crypto';
+import { headers, type MsgHdrs, type NatsConnection, type Subscription } from 'nats';
 import { Refusal } from '#lib/rules';
 import { isInbox, NODE_INBOX } from './connection.js';
 
@@ -36,7 +37,8 @@ export function fits(connection: NatsConnection, bytes: Uint8Array): boolean {
 /** What to send for these bytes. A parcel is collected once, by one receiver, so pack again for each attempt. */
 export function pack(connection: NatsConnection, bytes: Uint8Array): Packed {
   if (fits(connection, bytes)) return { data: bytes };
-  const inbox = createInbox(NODE_INBOX);
+  // The client library's inbox names count up, and a parcel's name is all that keeps others from collecting it.
+  const inbox = `${NODE_INBOX}.${randomUUID()}`;
   const subscription = connection.subscribe(`${inbox}.parcel`, {
     callback(error, request) {
       if (error || !isInbox(request.reply)) return;

@@ -2,9 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ExportResultCode, getNumberFromEnv, type ExportResult } from '@opentelemetry/core';
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
-import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
-import { MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
-import { BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import { metrics, resources, tracing as traces } from '@opentelemetry/sdk-node';
 import type { Logger } from 'pino';
 import { metricData } from './metric-data.js';
 import type { Metrics } from './metrics.js';
@@ -28,20 +26,21 @@ interface Exporter<Items> {
 export function startOtlp(env: Environment, logger: Logger, observed: () => Promise<Metrics>): Otlp {
   return withEnvironment(env, () => {
     const own = { 'service.name': 'muster', 'service.instance.id': env.MUSTER_NODE || randomUUID() };
-    const resource = defaultResource()
-      .merge(resourceFromAttributes(own))
-      .merge(detectResources({ detectors: [envDetector] }));
+    const resource = resources
+      .defaultResource()
+      .merge(resources.resourceFromAttributes(own))
+      .merge(resources.detectResources({ detectors: [resources.envDetector] }));
 
     let tracing: Tracing | undefined;
     if (isExported(env, 'TRACES')) {
-      const processor = new BatchSpanProcessor(loggingFailures(new OTLPTraceExporter(), 'traces', logger));
+      const processor = new traces.BatchSpanProcessor(loggingFailures(new OTLPTraceExporter(), 'traces', logger));
       tracing = new Tracing(resource, processor, capturesContent(env));
     }
 
-    let meters: MeterProvider | undefined;
+    let meters: metrics.MeterProvider | undefined;
     if (isExported(env, 'METRICS')) {
       const interval = getNumberFromEnv('OTEL_METRIC_EXPORT_INTERVAL') ?? 60_000;
-      const reader = new PeriodicExportingMetricReader({
+      const reader = new metrics.PeriodicExportingMetricReader({
         exporter: loggingFailures(new OTLPMetricExporter(), 'metrics', logger),
         exportIntervalMillis: interval,
         exportTimeoutMillis: Math.min(interval, getNumberFromEnv('OTEL_METRIC_EXPORT_TIMEOUT') ?? 30_000),
@@ -49,7 +48,7 @@ export function startOtlp(env: Environment, logger: Logger, observed: () => Prom
           { collect: async () => ({ resourceMetrics: metricData(await observed(), resource), errors: [] }) },
         ],
       });
-      meters = new MeterProvider({ resource, readers: [reader] });
+      meters = new metrics.MeterProvider({ resource, readers: [reader] });
     }
     // A last export that fails has been logged, and must not keep the store from closing.
     return { tracing, close: () => Promise.allSettled([tracing?.close(), meters?.shutdown()]) };

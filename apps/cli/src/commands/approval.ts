@@ -7,7 +7,7 @@ import { watch } from '../conversation/watch.js';
 import { localTime, showList } from '../lists.js';
 import { facts } from '../output.js';
 
-type Verdict = Pick<DecideApproval, 'reason' | 'arguments'>;
+type Verdict = Pick<DecideApproval, 'reason' | 'arguments' | 'always'>;
 
 export function addApprovalCommands(program: Command): void {
   const approvals = program
@@ -49,6 +49,7 @@ export function addApprovalCommands(program: Command): void {
 
   ofGate('allow', 'let the call run')
     .option('--arguments <json>', 'run it with these arguments instead', jsonObject)
+    .option('--always', "for a service's tool: allow all of its later calls too")
     .action(
       working((session, team: string, id: number, verdict: Verdict) =>
         decide(session, { team, id, decision: 'allow', ...verdict }),

@@ -35,7 +35,8 @@ async function serve({ team: paths = [], ...options }: ServeOptions, asJson: boo
     for (const file of files) (await server.muster.call('team.apply', file)).warnings.forEach(warn);
     const { url, grpcAddress, config } = server;
     // Output that is not a terminal is often a log that others read.
-    const secret = Boolean(process.env.MUSTER_TOKEN) || (!config.data && !process.stdout.isTTY);
+    const isLaptop = config.data && ['127.0.0.1', 'localhost', '::1'].includes(config.host);
+    const secret = Boolean(process.env.MUSTER_TOKEN) || (!isLaptop && !process.stdout.isTTY);
     const link = secret ? `${url}/` : `${url}/#token=${server.token}`;
     const teams = files.map((file) => file.name);
     print(
