@@ -18,22 +18,26 @@ const MIGRATION_LOCK = 0x6d757374;
 /**
  * Each write is one statement, never an open transaction, so a node that freezes holds no lock. Taking over a shard
  * waits for the appends that share its row, and every later append finds the epoch changed.
- * The events travel as one binary parameter, which spares both sides the quoting of an array of JSON.
+ * The events travel as one text, parted by a character that JSON never holds, which spares both sides any quoting.
  */
 const APPEND = `
   WITH held AS (SELECT id, epoch FROM shards WHERE id = ANY ($3::bigint[]) ORDER BY id FOR SHARE),
   offered AS (
-    SELECT * FROM json_to_recordset($1::json) AS a(
-      stream text, kind text, account text, shard bigint, epoch bigint, listed boolean, name text, due bigint,
-      first_seq bigint, last_seq bigint, format bigint, hash text, marks text, start int, length int, blobs json)
+    SELECT * FROM ROWS FROM (
+      json_to_recordset($1::json) AS (
+        stream text, shard bigint, epoch bigint, listing json, blobs json,
+        first_seq bigint, last_seq bigint, format bigint, hash text, marks text),
+      string_to_table($2, chr(30))) AS a(stream, shard, epoch, listing, blobs, first_seq, last_seq, format, hash, marks, events)
     WHERE a.epoch IS NULL OR (a.shard, a.epoch) IN (SELECT id, epoch FROM held)),
   committed AS (
     INSERT INTO commits
-    SELECT stream, first_seq, last_seq, format, hash, marks, convert_from(substring($2::bytea FROM start FOR length), 'UTF8')
+    SELECT stream, first_seq, last_seq, format, hash, marks, events
     FROM offered WHERE first_seq IS NOT NULL ON CONFLICT DO NOTHING RETURNING stream),
-  taken AS (SELECT * FROM offered WHERE first_seq IS NULL OR stream IN (SELECT stream FROM committed)),
+  taken AS (
+    SELECT stream, shard, listing, blobs FROM offered WHERE first_seq IS NULL OR stream IN (SELECT stream FROM committed)),
   listings AS (
-    INSERT INTO streams SELECT stream, kind, account, shard, name, due, 0 FROM taken WHERE listed
+    INSERT INTO streams SELECT stream, l.kind, l.account, shard, l.name, l.due, 0
+    FROM taken, json_to_record(listing) AS l(kind text, account text, name text, due bigint) WHERE listing IS NOT NULL
     ON CONFLICT (id) DO UPDATE SET name = excluded.name, due = excluded.due),
   contents AS (
     INSERT INTO blobs SELECT b.* FROM taken, json_populate_recordset(NULL::blobs, taken.blobs) b
@@ -97,28 +101,21 @@ function rowsOf<T>(result: unknown[]): T[] {
 }
 
 function appendQuery(appends: Append[]): pg.QueryConfig {
-  const bodies: Buffer[] = [];
-  let start = 1;
-  const rows = appends.map(({ stream: { id, kind, account, shard }, epoch, commit, listing, blobs }) => {
-    const body = Buffer.from(commit?.events ?? '');
-    const listed = listing && { listed: true, kind, account, ...listing };
-    const row = {
-      stream: id,
-      shard,
-      epoch,
-      ...listed,
-      ...commit,
-      events: undefined,
-      start,
-      length: body.length,
-      blobs,
-    };
-    bodies.push(body);
-    start += body.length;
-    return row;
-  });
-  const shards = [...new Set(appends.map(({ stream }) => stream.shard))];
-  return { name: 'append', text: APPEND, values: [JSON.stringify(rows), Buffer.concat(bodies), shards] };
+  const rows = appends.map(({ stream: { id, kind, account, shard }, epoch, commit, listing, blobs }) => ({
+    stream: id,
+    shard,
+    epoch,
+    listing: listing && { kind, account, name: listing.name, due: listing.due },
+    blobs,
+    first_seq: commit?.first_seq,
+    last_seq: commit?.last_seq,
+    format: commit?.format,
+    hash: commit?.hash,
+    marks: commit?.marks,
+  }));
+  const events = appends.map(({ commit }) => commit?.events ?? '').join('\x1e');
+  const shards = `{${[...new Set(rows.map(({ shard }) => shard))].join()}}`;
+  return { name: 'append', text: APPEND, values: [JSON.stringify(rows), events, shards] };
 }
 
 function projectQuery(batches: Projected[]): pg.QueryConfig {

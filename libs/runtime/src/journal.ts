@@ -17,7 +17,7 @@ import {
 import { known, type LogEvent, type Seq } from '#lib/rules';
 
 /** Prompts and followers mostly want what has just happened, and get it without a query. */
-const RECENT_EVENTS = 128;
+const RECENT_EVENTS = 64;
 
 export interface JournalOwner<Event> {
   /** Called as a commit is sealed, when the state is exactly at `head`. Returns the name to list the stream under. */
@@ -88,7 +88,7 @@ export class Journal<Event extends LogEvent> implements Appender {
     this.onSettled?.();
     if (outcome !== 'durable') return this.owner.failed(outcome);
     this.head = headOf(known(append.commit, 'commit'));
-    if (this.recent.length > 2 * RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);
+    if (this.recent.length > RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);
     for (const event of events) this.recent.push(event);
     if (this.pending.length > 0) this.commits.request(this);
     this.owner.committed(events, this.head);

@@ -51,8 +51,9 @@ export class Muster {
     credentials?: Credentials,
   ): Promise<OutputOf<Name>> {
     const { telemetry, options } = this.parts;
+    const { token, key, signal }: Credentials = credentials ?? { token: options.token };
     const answer = telemetry.request(name, credentials?.traceparent, (traceparent) =>
-      this.run(name, input, { ...(credentials ?? { token: options.token }), traceparent }),
+      this.run(name, input, { token, key, signal, traceparent }),
     );
     const done = (): boolean => this.underWay.delete(answer);
     this.underWay.add(answer);
@@ -155,7 +156,12 @@ export class Muster {
     if (operations[operation].scope === 'team') {
       // A team file names its team itself.
       const { team, name } = input as { team?: string; name?: string };
-      return routeToTeam(parts, { ...caller, operation, team: team ?? name ?? '', input }, signal);
+      const { principal, request, traceparent } = caller;
+      return routeToTeam(
+        parts,
+        { principal, request, traceparent, operation, team: team ?? name ?? '', input },
+        signal,
+      );
     }
     const toTeam = (name: OperationName, inner: object): Promise<never> =>
       this.dispatch(name, inner, { ...caller, request: undefined }, NEVER) as Promise<never>;

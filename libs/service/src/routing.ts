@@ -21,7 +21,8 @@ export function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSig
   const attempt = (remote: boolean): TeamRequest => {
     // Once a change has left this node it may have to be sent again, and a key makes that safe.
     if (remote && isChange(operations[operation])) request.request ??= requestKey(randomUUID(), operation, {});
-    return end ? { ...request, input: { ...input, wait: Math.max(0, end - performance.now()) / 1000 } } : request;
+    if (end) input.wait = Math.max(0, end - performance.now()) / 1000;
+    return request;
   };
   return parts.cluster.route(teamStream(principal.account, team).shard, attempt, signal);
 }

@@ -19,8 +19,12 @@ export function messageLine({ seq, data }: Posted): string {
   return quote({ id: seq, from: data.author, in_reply_to: data.in_reply_to, text: data.text });
 }
 
+let clock = { minute: NaN, text: '' };
+
 export function openingLine(time: Instant, thread: string): string {
-  return notice(`It is ${new Date(time).toISOString().slice(0, 16)}Z. Thread: ${quote(thread)}.`);
+  const minute = Math.floor(time / 60_000);
+  if (clock.minute !== minute) clock = { minute, text: new Date(time).toISOString().slice(0, 16) };
+  return notice(`It is ${clock.text}Z. Thread: ${quote(thread)}.`);
 }
 
 export function wakeLines({ wake, messages }: Shown): string[] {

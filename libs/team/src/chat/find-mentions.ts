@@ -19,6 +19,7 @@ const markdown = new MarkdownIt('commonmark', { html: false, maxNesting: MAX_NES
 ]);
 const MAY_BE_MARKDOWN = /[`>[\\\t]|~~~| {4}/;
 
+const MAY_BE_IN_URL = /\S[@＠]/;
 const URL = /(?::\/\/|\bwww\.|\bmailto:|[a-z\d]\.[a-z]{2,12}\/)[^\s，。、；！？）」<>]*/giu;
 
 /** Scripts that attach particles to a name, or write without spaces. */
@@ -36,7 +37,7 @@ const UNKNOWN_NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_-]{0,62}[\p{L}\p{N}\p{M}]
 export function findMentions(team: Team, text: string): Mention[] {
   if (!text.includes('@') && !text.includes('＠')) return [];
   const prose = MAY_BE_MARKDOWN.test(text) ? proseOf(text) : text;
-  const [start = '', ...pieces] = prose.replace(URL, ' ').split(/[@＠]/);
+  const [start = '', ...pieces] = (MAY_BE_IN_URL.test(prose) ? prose.replace(URL, ' ') : prose).split(/[@＠]/);
   const found = new Map<string, Mention>();
   let unknown = 0;
   let before = start;
