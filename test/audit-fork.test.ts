@@ -4,15 +4,9 @@ import { cli } from './harness/cli.js';
 import { exportLines, newsroomAtWork, readModelsOf } from './harness/history.js';
 import { call } from './harness/mock-model.js';
 import { startPostgres } from './harness/postgres.js';
+import { describeWith } from './harness/programs.js';
 import { serve } from './harness/server.js';
-
-const STORES = [
-  ['SQLite', async () => ({})],
-  [
-    'Postgres',
-    async () => ({ MUSTER_DATABASE_URL: (await startPostgres()).url, MUSTER_SECRET: 'a-secret-for-this-test' }),
-  ],
-];
+import { latch } from './harness/waiting.js';
 
 /** A bot that sends one e-mail and then says which model it is. */
 async function mailer(env = {}) {
@@ -41,7 +35,7 @@ async function mailer(env = {}) {
   return { muster, sent, chain, goOnWith };
 }
 
-describe.each(STORES)('on %s', (_, environment) => {
+function onEitherStore(environment) {
   it('a fork goes on with another model, and repeats no effect', async () => {
     const { muster, sent, chain, goOnWith } = await mailer(await environment());
     const original = await muster.events('shop');
@@ -97,6 +91,27 @@ describe.each(STORES)('on %s', (_, environment) => {
     await muster.call('team.erase', { team });
     expect(await muster.events(team)).toMatchObject([record, { seq: 2, type: 'team.erased' }]);
   });
+}
+
+describe('on SQLite', () => onEitherStore(async () => ({})));
+describeWith(['postgres'], 'on Postgres', () =>
+  onEitherStore(async () => ({
+    MUSTER_DATABASE_URL: (await startPostgres()).url,
+    MUSTER_SECRET: 'a-secret-for-this-test',
+  })),
+);
+
+it('aborts the call of a team that is erased, and logs nothing of its late answer', async () => {
+  const [asked, late] = [latch(), latch()];
+  const muster = await serve({ behave: (_, { signal }) => (asked.open(signal), late.opened) });
+  await muster.team('solo', ['bot']);
+  await muster.call('message.post', { team: 'solo', text: 'Hello' });
+  const signal = await asked.opened;
+  await muster.call('team.erase', { team: 'solo' });
+  expect(signal.aborted).toBe(true);
+  late.open('Too late.');
+  await muster.team('solo', ['bot']);
+  expect(await muster.events('solo', 'model.answered')).toEqual([]);
 });
 
 it('does not make the call that was open at the fork, and gates the same call again', async () => {

@@ -4,6 +4,7 @@ import { newsroomAtWork, readModelsOf } from './harness/history.js';
 import { call } from './harness/mock-model.js';
 import { startNats } from './harness/nats.js';
 import { startPostgres } from './harness/postgres.js';
+import { describeWith } from './harness/programs.js';
 import { serve } from './harness/server.js';
 import { eventually, latch } from './harness/waiting.js';
 
@@ -69,23 +70,31 @@ it('leaves a damaged team its read models, and rebuilds the others', async () =>
   expect((await readModelsOf(muster, team)).usage).toEqual(before.usage);
 });
 
-it('reaches the teams of every node, deleted ones too', async () => {
-  const [postgres, nats] = await Promise.all([startPostgres(), startNats()]);
-  const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_NATS_URL: nats.url, MUSTER_SECRET: 'a-secret-for-this-test' };
-  const nodes = [await serve({ env, behave: () => 'Hi.' }), await serve({ env, behave: () => 'Hi.' })];
-  await eventually(() => nodes.every(({ server }) => server.muster.parts.runtime.shardsHeld === 32));
-  const [one, two] = nodes;
-  const teams = Array.from({ length: 24 }, (_, n) => `team-${n}`);
-  await Promise.all(teams.map((team) => one.team(team, ['bot']).then(() => one.run(team, 'Hello'))));
-  await Promise.all(teams.map((team) => one.call('message.list', { team })));
-  for (const team of teams.slice(0, 8)) await one.call('team.delete', { team });
-  const before = await one.call('usage.list', {});
-  await dropReadModels(one);
+describeWith(['postgres', 'nats-server'], 'on two nodes', () => {
+  it('reaches every team, also one that was deleted, erased or forked', async () => {
+    const [postgres, nats] = await Promise.all([startPostgres(), startNats()]);
+    const env = {
+      MUSTER_DATABASE_URL: postgres.url,
+      MUSTER_NATS_URL: nats.url,
+      MUSTER_SECRET: 'a-secret-for-this-test',
+    };
+    const nodes = [await serve({ env, behave: () => 'Hi.' }), await serve({ env, behave: () => 'Hi.' })];
+    await eventually(() => nodes.every(({ server }) => server.muster.parts.runtime.shardsHeld === 32));
+    const [one, two] = nodes;
+    const teams = Array.from({ length: 24 }, (_, n) => `team-${n}`);
+    await Promise.all(teams.map((team) => one.team(team, ['bot']).then(() => one.run(team, 'Hello'))));
+    await Promise.all(teams.map((team) => one.call('message.list', { team })));
+    for (const team of teams.slice(0, 8)) await one.call('team.delete', { team });
+    for (const team of teams.slice(6, 10)) await two.call('team.erase', { team });
+    for (const from of teams.slice(10, 14)) await two.call('audit.fork', { from, team: `${from}-b` });
+    const before = await one.call('usage.list', {});
+    await dropReadModels(one);
 
-  const first = await two.call('audit.rebuild', {});
-  const second = await two.call('audit.rebuild', { after: first.next });
-  expect(first.streams + second.streams).toBeGreaterThanOrEqual(24);
-  expect(second.next).toBeNull();
-  expect(await one.call('usage.list', {})).toEqual(before);
-  expect(await one.call('audit.key', {})).toEqual(await two.call('audit.key', {}));
+    const first = await two.call('audit.rebuild', {});
+    const second = await two.call('audit.rebuild', { after: first.next });
+    expect(first.streams + second.streams).toBeGreaterThanOrEqual(28);
+    expect(second.next).toBeNull();
+    expect(await one.call('usage.list', {})).toEqual(before);
+    expect(await one.call('audit.key', {})).toEqual(await two.call('audit.key', {}));
+  });
 });

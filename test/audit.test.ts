@@ -33,6 +33,14 @@ it('tells the log in sentences, filtered and paged without a gap', async () => {
   await expect(muster.call('audit.log', { team: 'nobody' })).rejects.toMatchObject({ code: 'not_found' });
 });
 
+it('says who acted, and not who gave the approval that let them', async () => {
+  const { muster, team, gate } = await newsroomAtWork();
+  await muster.call('approval.decide', { team, id: gate.seq, decision: 'allow' });
+  expect(sentences(await muster.call('audit.log', { team, type: 'approval.decided,state.written' })).slice(-2)).toEqual(
+    [`user:owner allowed approval ${gate.seq}`, 'writer wrote draft v1 = "text"'],
+  );
+});
+
 it('shows the team at any event or time, and what changed in between', async () => {
   const { muster, team, gate, chain } = await newsroomAtWork();
   const at = (point) => muster.call('audit.show', { team, at: point });

@@ -10,6 +10,7 @@ import { scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
 import { newsroomAtWork, readModelsOf } from './harness/history.js';
 import { startPostgres } from './harness/postgres.js';
+import { describeWith } from './harness/programs.js';
 import { driverFor, serve } from './harness/server.js';
 
 /** `meanwhile` runs before each page is read. */
@@ -29,46 +30,48 @@ async function restored(bytes, settings) {
   return serve({ data, ...settings });
 }
 
-it('moves an installation from the embedded store into Postgres, where it verifies and carries on, and back', async () => {
-  const postgres = await startPostgres();
-  const { muster: old, team, gate, chain, clock } = await newsroomAtWork();
-  const { token } = await old.call('token.create', { name: 'ada', role: 'member' });
-  const before = { models: await readModelsOf(old, team), proof: await old.call('audit.verify', { team }) };
-  const { data, secret, providers } = old.server.config;
+describeWith(['postgres'], 'between the two stores', () => {
+  it('moves an installation from the embedded store into Postgres, where it verifies and carries on, and back', async () => {
+    const postgres = await startPostgres();
+    const { muster: old, team, gate, chain, clock } = await newsroomAtWork();
+    const { token } = await old.call('token.create', { name: 'ada', role: 'member' });
+    const before = { models: await readModelsOf(old, team), proof: await old.call('audit.verify', { team }) };
+    const { data, secret, providers } = old.server.config;
 
-  const shell = cli({ MUSTER_DATA: data });
-  const backup = await shell.run('backup', 'all.gz');
-  expect(backup).toMatchObject({ code: 0, stdout: expect.stringMatching('secret is not in it') });
-  const file = join(shell.folder, 'all.gz');
-  expect(statSync(file).mode & 0o077).toBe(0);
-  expect(gunzipSync(readFileSync(file)).includes(secret)).toBe(false);
-  expect(await shell.run('backup', 'all.gz')).toMatchObject({ code: 2, stderr: expect.stringMatching('--force') });
-  await old.server.close();
+    const shell = cli({ MUSTER_DATA: data });
+    const backup = await shell.run('backup', 'all.gz');
+    expect(backup).toMatchObject({ code: 0, stdout: expect.stringMatching('secret is not in it') });
+    const file = join(shell.folder, 'all.gz');
+    expect(statSync(file).mode & 0o077).toBe(0);
+    expect(gunzipSync(readFileSync(file)).includes(secret)).toBe(false);
+    expect(await shell.run('backup', 'all.gz')).toMatchObject({ code: 2, stderr: expect.stringMatching('--force') });
+    await old.server.close();
 
-  const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_SECRET: secret };
-  expect(await cli(env).json('restore', file)).toMatchObject({ same_secret: true, damaged: [] });
-  expect(await cli(env).run('restore', file)).toMatchObject({ code: 1, stderr: expect.stringMatching('not empty') });
+    const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_SECRET: secret };
+    expect(await cli(env).json('restore', file)).toMatchObject({ same_secret: true, damaged: [] });
+    expect(await cli(env).run('restore', file)).toMatchObject({ code: 1, stderr: expect.stringMatching('not empty') });
 
-  const moved = await serve({ env, clock, providers });
-  expect(await moved.call('audit.verify', { team })).toEqual(before.proof);
-  expect(await readModelsOf(moved, team)).toEqual(before.models);
-  await driverFor({ url: moved.url, token }).call('approval.decide', { team, id: gate.seq, decision: 'allow' });
-  expect(await moved.call('chain.get', { team, chain, wait: 60 })).toMatchObject({
-    status: 'settled',
-    result: 'Done.',
+    const moved = await serve({ env, clock, providers });
+    expect(await moved.call('audit.verify', { team })).toEqual(before.proof);
+    expect(await readModelsOf(moved, team)).toEqual(before.models);
+    await driverFor({ url: moved.url, token }).call('approval.decide', { team, id: gate.seq, decision: 'allow' });
+    expect(await moved.call('chain.get', { team, chain, wait: 60 })).toMatchObject({
+      status: 'settled',
+      result: 'Done.',
+    });
+    const [{ seq }] = await moved.events(team, 'model.answered');
+    expect((await moved.call('audit.prompt', { team, seq })).matches).toBe(true);
+
+    const back = cli({ ...env, MUSTER_SECRET: 'another-secret-altogether' });
+    await back.json('backup', join(shell.folder, 'back.gz'));
+    const home = cli({ MUSTER_SECRET: secret });
+    expect((await home.run('restore', join(shell.folder, 'back.gz'))).stdout).toMatch(
+      'secret is not the one of the backup',
+    );
+    expect(await (await serve({ data: home.data, clock })).call('audit.verify', { team })).toEqual(
+      await moved.call('audit.verify', { team }),
+    );
   });
-  const [{ seq }] = await moved.events(team, 'model.answered');
-  expect((await moved.call('audit.prompt', { team, seq })).matches).toBe(true);
-
-  const back = cli({ ...env, MUSTER_SECRET: 'another-secret-altogether' });
-  await back.json('backup', join(shell.folder, 'back.gz'));
-  const home = cli({ MUSTER_SECRET: secret });
-  expect((await home.run('restore', join(shell.folder, 'back.gz'))).stdout).toMatch(
-    'secret is not the one of the backup',
-  );
-  expect(await (await serve({ data: home.data, clock })).call('audit.verify', { team })).toEqual(
-    await moved.call('audit.verify', { team }),
-  );
 });
 
 it('is of one instant, although the server goes on writing', async () => {
@@ -90,13 +93,34 @@ it('is of one instant, although the server goes on writing', async () => {
   await expect(copy.call('team.get', { team: 'late' })).rejects.toMatchObject({ code: 'not_found' });
 });
 
+it('fails rather than hold half of a log that is erased under it', async () => {
+  const { muster, team } = await newsroomAtWork();
+  await expect(backupOf(muster, () => muster.call('team.erase', { team }))).rejects.toThrow(
+    'erased while it was being',
+  );
+});
+
 it('takes in a table that it has never heard of, and no cache', async () => {
   const muster = await serve();
-  await muster.server.muster.parts.store.sql`CREATE TABLE widgets (id text PRIMARY KEY)`;
+  const addTable = (store) => store.sql`CREATE TABLE widgets (id text PRIMARY KEY, bytes blob)`;
+  const { store } = muster.server.muster.parts;
+  await addTable(store);
+  await store.sql`INSERT INTO widgets VALUES ('w', ${Buffer.from([0, 255])})`;
   const { tables } = await muster.call('backup.plan', {});
-  expect(tables).toEqual(expect.arrayContaining(['widgets', 'accounts', 'tokens', 'providers', 'blobs', 'commits']));
+  expect(tables).toEqual(expect.arrayContaining(['accounts', 'tokens', 'providers', 'blobs', 'commits']));
   expect(tables.filter((table) => /snapshots|usage|log_index|shards|nodes/.test(table))).toEqual([]);
   await expect(muster.call('backup.read', { table: 'tokens"; --' })).rejects.toMatchObject({ code: 'not_found' });
+
+  const location = { file: join(scratchFolder(), 'muster.db') };
+  const inTarget = async (use) => {
+    const target = await openStore(location);
+    return use(target).finally(() => target.close());
+  };
+  await inTarget(addTable);
+  await restore(Readable.from([(await backupOf(muster)).bytes]), location);
+  expect(await inTarget((target) => target.sql`SELECT id, hex(bytes) AS bytes FROM widgets`)).toEqual([
+    { id: 'w', bytes: '00FF' },
+  ]);
 });
 
 it('restores all of a backup or none of it', async () => {

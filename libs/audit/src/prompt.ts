@@ -38,6 +38,11 @@ export async function rebuildPrompt(log: Log, seq: Seq): Promise<RebuiltPrompt> 
   const { agent, model, parts, request, record_bytes, call } = answer.data;
   const team = await stateAt(log, teamRules, answer.seq - 1);
   const turn = known(team.turns.get(answer.data.turn), 'turn');
+  if (turn.call?.kind === 'remote')
+    throw new Refusal(
+      'invalid',
+      `Another program answered for ${agent} in event ${answer.seq}, with a prompt of its own.`,
+    );
   const transcript = new Transcript((seqs) => log.at(seqs) as Promise<TeamEvent[]>);
   await transcript.extend(await entriesBefore(log, turn, call));
   const recorded = { seq: answer.seq, agent, model, answer: parts, digest: request };
@@ -48,8 +53,6 @@ export async function rebuildPrompt(log: Log, seq: Seq): Promise<RebuiltPrompt> 
     return { ...recorded, purpose: 'summary', ...summary, tools: [], matches };
   }
   const { front } = turn.member;
-  if (front.length === 0)
-    throw new Refusal('invalid', `${agent} was sent no prompt by Muster for event ${answer.seq}.`);
   const blobs = await Promise.all(front.map((name) => requireBlob(log, name, answer.seq)));
   const [protocol, profile, tools] = blobs.map((blob): unknown => JSON.parse(blob)) as [string, string, object[]];
   const matches = requestDigest(front, transcript.digest) === request;

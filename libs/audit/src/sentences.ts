@@ -25,6 +25,8 @@ const because = (reason: string | undefined): string => (reason ? `: ${cut(reaso
 const inThread = (thread: string | undefined): string => (thread && thread !== 'main' ? ` in ${thread}` : '');
 const stateKey = ({ key, thread }: { key: string; thread?: string }): string =>
   thread === undefined ? key : `${key} (of thread ${thread})`;
+/** After an approval the actor is whoever gave it, and not the member that then acted. */
+const doer = (by: string): string | undefined => (by === 'user' ? undefined : by);
 
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
@@ -79,7 +81,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
           turn === undefined ? undefined : author,
         ),
   'mention.recorded'({ from, to, outcome, until }, { time }) {
-    const who = from === 'user' ? undefined : from;
+    const who = doer(from);
     if (outcome === 'woken') return action(`woke ${to}`, who);
     if (outcome === 'reply') return action(`woke ${to} with a reply`, who);
     if (outcome === 'deferred') return trouble(`will wake ${to} in ${lasting(time, until ?? time)}: cooldown`, who);
@@ -109,11 +111,11 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   'ask.opened': ({ from, to, ack_required }) =>
     aside(`awaits an answer${ack_required ? ' and an ACK' : ''} from ${to}`, from),
   'ask.closed': ({ ask, outcome }) => aside(`closed ask ${ask} as ${outcome}`, MUSTER),
-  'ack.sent': ({ message, restatement }) => speech(`acknowledged message ${message}: ${quote(restatement)}`),
-  'ack.verified': ({ message, correction }) =>
+  'ack.sent': ({ message, restatement, to }) => speech(`acknowledged message ${message}: ${quote(restatement)}`, to),
+  'ack.verified': ({ message, correction, from }) =>
     correction === undefined
-      ? action(`confirmed the ACK of message ${message}`)
-      : trouble(`corrected the ACK of message ${message}: ${quote(correction)}`),
+      ? action(`confirmed the ACK of message ${message}`, from)
+      : trouble(`corrected the ACK of message ${message}: ${quote(correction)}`, from),
   'ack.reminded': ({ message, owed }) => action(`asked again for the ${owed} of message ${message}`, MUSTER),
   'ack.missed': ({ message, owed }) => trouble(`never got the ${owed} of message ${message}`, MUSTER),
 
@@ -156,17 +158,20 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
 
   'state_write.requested': ({ key }) => aside(`asked to write ${key}`),
   'state_delete.requested': ({ key }) => aside(`asked to delete ${key}`),
-  'state.written': (data) => action(`wrote ${stateKey(data)} v${data.version} = ${value(data.value)}`),
-  'state.deleted': (data) => action(`deleted ${stateKey(data)}`),
+  'state.written': (data) => action(`wrote ${stateKey(data)} v${data.version} = ${value(data.value)}`, doer(data.by)),
+  'state.deleted': (data) => action(`deleted ${stateKey(data)}`, doer(data.by)),
   'state.shown': ({ agent, key, version }) => aside(`saw ${key} v${version}`, agent),
 
   'task_create.requested': () => aside('asked for a new task'),
   'task_update.requested': ({ id }) => aside(`asked to change task ${id}`),
-  'task.created': ({ task, subject, owner }) =>
-    action(`created task ${task} ${quote(subject)}${owner ? ` for ${owner}` : ''}`),
+  'task.created': ({ task, subject, owner, by }) =>
+    action(`created task ${task} ${quote(subject)}${owner ? ` for ${owner}` : ''}`, doer(by)),
   'task.claimed': ({ task, agent }) => action(`claimed task ${task}`, agent),
-  'task.updated': ({ task, subject, status, owner }) =>
-    action(`left task ${task} ${quote(subject)} ${status.replace('_', ' ')}${owner ? `, with ${owner}` : ''}`),
+  'task.updated': ({ task, subject, status, owner, by }) =>
+    action(
+      `left task ${task} ${quote(subject)} ${status.replace('_', ' ')}${owner ? `, with ${owner}` : ''}`,
+      doer(by),
+    ),
 
   'approval.requested': (gate) => trouble(`needs approval for ${gate.tool} ${value(gate.arguments)}`, gate.agent),
   'approval.answered': ({ approval }) => aside(`answered approval ${approval}`),

@@ -10,10 +10,11 @@ const MOST_SCANNED = 50_000;
 const PAGE_CHARACTERS = 2_000_000;
 
 /** What events of many types say about whom they concern. */
-type Parties = Partial<Record<'agent' | 'author' | 'from' | 'to' | 'owner' | 'name', unknown>> & { turn?: Seq };
+type Parties = Partial<Record<'agent' | 'author' | 'from' | 'to' | 'owner' | 'name', unknown>>;
 
 export function turnOf(event: LogEvent): Seq | undefined {
-  return (event.data as Parties).turn;
+  const { turn } = event.data as { turn?: unknown };
+  return typeof turn === 'number' ? turn : undefined;
 }
 
 /** The member whose turn each of these events belongs to, by turn. */

@@ -24,6 +24,7 @@ export function addAuditCommands(program: Command): void {
 
   program
     .command('test')
+    .helpGroup('Work with teams:')
     .description('run teams against scripted or recorded answers, and check what they do')
     .argument('<files...>', 'test files')
     .addHelpText('after', examples('muster test examples/newsroom.test.yaml'))
@@ -33,6 +34,7 @@ export function addAuditCommands(program: Command): void {
 
   program
     .command('backup')
+    .helpGroup('Set up:')
     .description('copy the whole installation into one file, also while a server runs')
     .argument('<file>', 'the file to write, or - for standard output')
     .option('--force', 'replace the file if it exists')
@@ -43,6 +45,7 @@ export function addAuditCommands(program: Command): void {
 
   program
     .command('restore')
+    .helpGroup('Set up:')
     .description('fill an empty data folder or Postgres database from a backup')
     .argument('<file>', 'the backup, or - for standard input')
     .addHelpText(

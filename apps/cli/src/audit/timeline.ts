@@ -79,7 +79,7 @@ export class Columns {
 export function causesText({ items, rules }: Causes): string {
   const columns = new Columns(items);
   const [first, last] = [items[0], items.at(-1)] as [TimelineEntry, TimelineEntry];
-  const rail = (at: number): string => paint('dim', at === items.length - 1 ? '└ ' : at === 0 ? '┌ ' : '│ ');
+  const rail = (at: number): string => paint('dim', at === 0 ? '┌ ' : '│ ');
   const heading =
     first === last
       ? `Event ${last.seq} has no earlier cause: ${oneLine(first.who)} began it`
@@ -87,7 +87,8 @@ export function causesText({ items, rules }: Causes): string {
   return [
     `${paint('bold', heading)}, at ${moment(first.time)}.`,
     '',
-    ...items.map((entry, at) => columns.line(entry, first === last ? '  ' : rail(at))),
+    ...items.slice(0, -1).map((entry, at) => columns.line(entry, rail(at)).replace(/\n( {2})?/g, `\n${rail(1)}`)),
+    columns.line(last, first === last ? '  ' : paint('dim', '└ ')),
     ...rules.flatMap(({ seq, rule, outcome, explanation }) => [
       '',
       `${outcome === 'deferred' ? 'Put off' : 'Stopped'} by ${paint('yellow', rule)} ${paint('dim', `(mention ${seq})`)}`,

@@ -4,7 +4,7 @@ import { createGunzip } from 'node:zlib';
 import Database from 'better-sqlite3';
 import pg from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
-import type { JsonObject } from '#lib/json';
+import { isJsonObject, type Json, type JsonObject } from '#lib/json';
 import { ACTIVE, openStore, type StoreLocation } from '#lib/log';
 import { Refusal } from '#lib/rules';
 import { linesOf } from '../lines.js';
@@ -43,6 +43,11 @@ async function* recordsOf(input: Readable): AsyncGenerator<BackupHeader | Backup
   if (closing !== sum.digest('hex')) throw broken(closing ? 'it was changed' : 'its end is missing');
 }
 
+/** The only value of a column that is an object stands for bytes. */
+function storable(value: Json | undefined): unknown {
+  return isJsonObject(value) ? Buffer.from(value.base64 as string, 'base64') : value;
+}
+
 async function insert(manager: EntityManager, table: string, rows: JsonObject[]): Promise<void> {
   const { driver } = manager.dataSource;
   for (let at = 0; at < rows.length; at += ROWS_PER_INSERT) {
@@ -52,7 +57,7 @@ async function insert(manager: EntityManager, table: string, rows: JsonObject[])
     const tuples = some.map(() => `(${columns.map(() => driver.createParameter('', parameter++)).join()})`);
     await manager.query(
       `INSERT INTO ${driver.escape(table)} (${columns.map((column) => driver.escape(column)).join()}) VALUES ${tuples.join()}`,
-      some.flatMap((row) => columns.map((column) => row[column])),
+      some.flatMap((row) => columns.map((column) => storable(row[column]))),
     );
   }
 }

@@ -1,3 +1,4 @@
+import { isUint8Array } from 'node:util/types';
 import type { BackupPage, BackupPlan, StreamCut } from '#lib/api';
 import { listed, parseJson, type JsonObject } from '#lib/json';
 import type { Store } from '#lib/log';
@@ -49,6 +50,12 @@ function keyAfter(after: string, columns: number): unknown[] {
   throw new Refusal('invalid', 'after must be the "next" of an earlier page.');
 }
 
+function asJson(row: Record<string, unknown>): JsonObject {
+  const written = (value: unknown): unknown =>
+    isUint8Array(value) ? { base64: Buffer.from(value).toString('base64') } : value;
+  return Object.fromEntries(Object.entries(row).map(([column, value]) => [column, written(value)])) as JsonObject;
+}
+
 /** About a megabyte of a table's rows, in the order of its key. */
 export async function readTable(store: Store, table: string, after: string | undefined): Promise<BackupPage> {
   const tables = await keptTables(store);
@@ -63,7 +70,7 @@ export async function readTable(store: Store, table: string, after: string | und
     const rows = await (from
       ? store.sql<JsonObject>`SELECT * FROM ${name} WHERE (${order}) > (${() => from}) ORDER BY ${order} LIMIT ${size}`
       : store.sql<JsonObject>`SELECT * FROM ${name} ORDER BY ${order} LIMIT ${size}`);
-    items.push(...rows);
+    items.push(...rows.map(asJson));
     if (rows.length < size) return { items, next: null };
     last = key.map((column) => rows.at(-1)?.[column]);
     const read = JSON.stringify(rows).length;
