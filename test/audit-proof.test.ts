@@ -12,7 +12,9 @@ const verifyFile = async (content, key) => (await ExportFile.open(fileOf(content
 const lineOf = (lines, seq) => lines.findIndex((line) => JSON.parse(line).id === String(seq));
 
 /** Changes the stored events, and makes the hash chain fit again. */
-async function rewrite(store, change) {
+async function rewrite({ server }, change) {
+  const { store, runtime } = server.muster.parts;
+  await runtime.projected('main');
   const rows = await store.sql`SELECT events FROM commits WHERE stream = ${STREAM} ORDER BY first_seq`;
   const events = change(rows.flatMap((row) => row.events.split('\n')).map(decode));
   await store.sql`DELETE FROM commits WHERE stream = ${STREAM}`;
@@ -122,7 +124,7 @@ describe('an export', () => {
     skipAudit();
     const { muster, team } = await newsroomAtWork();
     const genuine = JSON.parse((await exportLines(muster, team)).at(-1));
-    await rewrite(muster.server.muster.parts.store, (events) => events.with(1, { ...events[1], actor: 'user:ceo' }));
+    await rewrite(muster, (events) => events.with(1, { ...events[1], actor: 'user:ceo' }));
     const forged = await exportLines(muster, team);
     const closing = JSON.stringify({ ...JSON.parse(forged.at(-1)), signature: genuine.signature });
     expect((await verifyFile(forged.with(-1, closing))).flaw.message).toMatch('The signature does not hold');
@@ -206,11 +208,11 @@ describe('a replay', () => {
     const parting = async () => (await muster.call('audit.replay', { team })).parting;
     const { length } = await muster.events(team);
 
-    await rewrite(store, (events) => [...events, { ...events[seq - 1], seq: length + 1 }]);
+    await rewrite(muster, (events) => [...events, { ...events[seq - 1], seq: length + 1 }]);
     expect(await parting()).toMatchObject({ seq: length + 1, replayed: [] });
-    await rewrite(store, (events) => events.slice(0, length - 1));
+    await rewrite(muster, (events) => events.slice(0, length - 1));
     expect(await parting()).toMatchObject({ seq: length, recorded: [] });
-    await rewrite(store, (events) => {
+    await rewrite(muster, (events) => {
       events[seq - 1].data.outcome = 'too_deep';
       return events;
     });
