@@ -1,14 +1,16 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { InvalidArgumentError, Option, program } from 'commander';
 import type { Section, Settings } from './section.js';
+import { audit } from './sections/audit.js';
 import { failover } from './sections/failover.js';
 import { growth } from './sections/growth.js';
 import { relay } from './sections/relay.js';
 import { restart } from './sections/restart.js';
 import { startup } from './sections/startup.js';
+import { tracing } from './sections/tracing.js';
 import { SYSTEM_NAMES } from './systems/index.js';
 
-const SECTIONS: Record<string, Section> = { relay, growth, restart, failover, startup };
+const SECTIONS: Record<string, Section> = { relay, growth, restart, audit, tracing, failover, startup };
 
 function positive(text: string): number {
   if (!(Number(text) > 0 && Number.isFinite(Number(text)))) throw new InvalidArgumentError('Give a number above 0.');
@@ -23,7 +25,7 @@ const settings = program
   .name('npm run bench --')
   .addOption(someOf('--sections <names...>', 'what to measure', Object.keys(SECTIONS)))
   .addOption(someOf('--systems <names...>', 'what runs the relay', SYSTEM_NAMES))
-  .option('--duration <seconds>', 'the length of each phase: warm-up, throughput and latency', positive, 5)
+  .option('--duration <seconds>', 'how long throughput is measured', positive, 5)
   .option('--repeats <count>', 'the runs that each median is taken over', positive, 3)
   .option('--scale <factor>', 'multiplies the length of the long histories', positive, 1)
   .option('--profile', "write bench/<system>.cpuprofile for the throughput phase of Muster's in-process runs", false)

@@ -1,10 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import { cpuTime } from './machine/cpu.js';
 import { timed } from './section.js';
 
 /** A person's message wakes the first, and each hands over to the next. */
 export const AGENTS = ['a', 'b', 'c'] as const;
 
 export const LANES = 64;
+/** How many times the measured duration a warm-up lasts. The compiler is still at work after five seconds. */
+export const WARM_UP = 2;
 const CHAINS_PER_TEAM = 10;
 
 let entropy = Buffer.alloc(0);
@@ -32,6 +35,8 @@ export interface Driver {
   createTeam?(team: string): Promise<unknown>;
   /** Resolves when all three turns are durable. */
   chain(team: string, text: string): Promise<unknown>;
+  /** Resolves when what the system writes in the background has caught up. */
+  caughtUp?(): Promise<unknown>;
 }
 
 let teams = 0;
@@ -51,6 +56,18 @@ export async function runLanes(driver: Driver, lanes: number, seconds: number): 
   };
   await Promise.all(Array.from({ length: lanes }, lane));
   return times;
+}
+
+export async function throughput(
+  system: Driver,
+  seconds: number,
+): Promise<{ chains: number; rate: number; cpu: number }> {
+  const cpuBefore = cpuTime();
+  const start = performance.now();
+  const { length: chains } = await runLanes(system, LANES, seconds);
+  await system.caughtUp?.();
+  const turns = chains * AGENTS.length;
+  return { chains, rate: (turns * 1000) / (performance.now() - start), cpu: (cpuTime() - cpuBefore) / turns };
 }
 
 export function requireTurns(stored: number, chains: number): void {

@@ -1,8 +1,8 @@
-import { cpuTime, startProfile } from '../machine/cpu.js';
+import { startProfile } from '../machine/cpu.js';
 import { freshProcess } from '../machine/fresh-process.js';
 import { figure, medians, percentile, table, type Section, type Settings } from '../section.js';
-import { SYSTEMS, type System, type SystemName } from '../systems/index.js';
-import { AGENTS, LANES, requireTurns, runLanes } from '../workload.js';
+import { SYSTEMS, type SystemName } from '../systems/index.js';
+import { requireTurns, runLanes, throughput, WARM_UP } from '../workload.js';
 import type * as Self from './relay.js';
 
 const COLUMNS = {
@@ -15,22 +15,13 @@ const COLUMNS = {
 
 type Figures = Record<keyof typeof COLUMNS, number>;
 
-async function throughput(system: System, seconds: number): Promise<{ chains: number; rate: number; cpu: number }> {
-  const cpuBefore = cpuTime();
-  const start = performance.now();
-  const { length: chains } = await runLanes(system, LANES, seconds);
-  await system.caughtUp?.();
-  const turns = chains * AGENTS.length;
-  return { chains, rate: (turns * 1000) / (performance.now() - start), cpu: (cpuTime() - cpuBefore) / turns };
-}
-
 export async function measure(name: SystemName, { duration, profile }: Settings): Promise<Figures> {
   await using system = await SYSTEMS[name].open();
-  const warmUp = await throughput(system, duration);
+  const warmUp = await throughput(system, WARM_UP * duration);
   const profiler = profile && SYSTEMS[name].kind === 'in process' ? await startProfile(`${name}.cpuprofile`) : null;
   const { chains, rate, cpu } = await throughput(system, duration);
   await profiler?.[Symbol.asyncDispose]();
-  const times = await runLanes(system, 1, duration);
+  const times = await runLanes(system, 1, duration / 2);
   await system.caughtUp?.();
   const { turns, bytes } = await system.stored();
   requireTurns(turns, warmUp.chains + chains + times.length);

@@ -1,8 +1,6 @@
 import type { Driver } from '../workload.js';
 
 export interface System extends Driver, AsyncDisposable {
-  /** Resolves when what the system writes in the background has caught up. */
-  caughtUp?(): Promise<unknown>;
   /** Read back from the store, once, at the end. `bytes` is what the store has grown by. */
   stored(): Promise<{ turns: number; bytes: number }>;
 }
@@ -40,7 +38,18 @@ const systems = {
   dbos: { title: 'DBOS', kind: 'peer', open: async () => (await import('./dbos.js')).open() },
   langgraph: { title: 'LangGraph JS', kind: 'peer', open: async () => (await import('./langgraph.js')).open() },
   // Its server asks GitHub for the latest release when it starts, even with telemetry off.
-  restate: { title: 'Restate', kind: 'peer', offline: true, open: async () => (await import('./restate.js')).open() },
+  'restate-default': {
+    title: 'Restate, its default 24 partitions',
+    kind: 'peer',
+    offline: true,
+    open: async () => (await import('./restate.js')).open(24),
+  },
+  restate: {
+    title: 'Restate, one partition',
+    kind: 'peer',
+    offline: true,
+    open: async () => (await import('./restate.js')).open(1),
+  },
 } satisfies Record<string, Entry>;
 
 export type SystemName = keyof typeof systems;

@@ -7,9 +7,9 @@ import { relayTeam, requireSettled, runChain, TOKEN, WAIT } from '../muster/rela
 import type * as Served from '../muster/served.js';
 import type { System } from './index.js';
 
-export async function inProcess(kind: StoreKind): Promise<System> {
+export async function inProcess(kind: StoreKind, env?: Record<string, string>): Promise<System> {
   const database = await newDatabase(kind);
-  const muster = await openMuster(database.store);
+  const muster = await openMuster(database.store, env);
   const empty = await storedBytes(muster);
   return {
     createTeam: (team) => muster.call('team.apply', relayTeam(team)),

@@ -39,7 +39,7 @@ function tableBytes(folder: string): number {
 }
 
 /** An invocation of a plain service for each chain, and a journalled `run` for each turn. */
-export async function open(): Promise<System> {
+export async function open(partitions: number): Promise<System> {
   const folder = scratchFolder();
   const [ingress, admin] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
   const server = launch(fileURLToPath(import.meta.resolve(BINARY)), ['--no-logo'], {
@@ -55,7 +55,7 @@ export async function open(): Promise<System> {
       RESTATE_INGRESS__BIND_ADDRESS: ingress,
       RESTATE_ADMIN__BIND_ADDRESS: admin,
       // On a small machine, one partition shares each write among more invocations than the default 24 do.
-      RESTATE_DEFAULT_NUM_PARTITIONS: '1',
+      RESTATE_DEFAULT_NUM_PARTITIONS: String(partitions),
     },
   });
   const endpoint = createServer(createEndpointHandler({ services: [relay], logger: logErrors }));
