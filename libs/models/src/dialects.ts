@@ -4,7 +4,8 @@ import type {
   LanguageModelV3FunctionTool as FunctionTool,
 } from '@ai-sdk/provider';
 import type { ProviderKind } from './endpoints.js';
-import type { Message } from './model.js';
+import { withThinkingApart } from './inline-thinking.js';
+import type { Message, ModelPart } from './model.js';
 
 /** `apiKey` and `baseURL` are always given, or the SDK would take the operator's from the process's environment. */
 interface Connection {
@@ -25,6 +26,8 @@ export interface Dialect {
   adjust?(call: Call, model: string): Partial<Call>;
   /** Changes the request where the SDK has no option for it. */
   rewrite?(body: string, tools: FunctionTool[]): string;
+  /** Puts right what the endpoint left mixed up in an answer. */
+  sortOut?(parts: ModelPart[]): ModelPart[];
 }
 
 const PLAIN_ID = /^[\w-]{1,40}$/;
@@ -85,5 +88,6 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
     },
     // Some models write ids such as functions.search:0, and are confused by any other.
     ids: /^[\x21-\x7e]{1,40}$/,
+    sortOut: withThinkingApart,
   },
 };

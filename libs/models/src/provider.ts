@@ -91,9 +91,13 @@ export class Provider {
       });
       begun = true;
       const heard = await hear(stream, (fragment) => request.onText(fragment));
+      const parts = DIALECTS[endpoint.kind].sortOut?.(heard.parts) ?? heard.parts;
+      // A summary replaces the transcript. A model that spends its whole answer on reasoning would leave nothing.
+      if (request.situation.purpose === 'summary' && !parts.some((part) => part.type === 'text' && part.text.trim()))
+        throw new ModelError('retryable', 'gave an empty summary of the transcript.', { spent: true });
       const { usage, written } = usageOf(heard, request);
       const price = priceOf(this.conditions.prices, endpoint.name, name);
-      return { parts: heard.parts, usage, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
+      return { parts, usage, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
     } catch (error) {
       hangUp.abort();
       throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
