@@ -1,11 +1,13 @@
-import { excerpt, isJsonObject, mismatch, parseJson } from '#lib/json';
+import { excerpt, isJsonObject, mismatch, parseJson, type JsonObject } from '#lib/json';
 import type { ModelAnswer, ModelPart } from '#lib/models';
-import { chatRead, CUT_OFF, type AnswerPart, type OutsideTraits, type Usage } from '#lib/team';
+import { BUILT_IN_TOOLS, chatRead, CUT_OFF, type AnswerPart, type OutsideTraits, type Usage } from '#lib/team';
 import { traitsOf } from '#lib/tools';
 import type { Front } from './prompts/front.js';
 
 const CHAT_READ: OutsideTraits = { toolset: chatRead.toolset, timeout: 60_000, repeatable: true };
 const MOST_TOOL_CALLS = 128;
+const NO_ARGUMENTS = ['', 'null'];
+const BUILT_IN_PARAMETERS = new Map(BUILT_IN_TOOLS.map(({ name, parameters }) => [name, parameters]));
 
 /** Readies an answer for the log: parses each call's arguments, and stamps it with what the rules cannot know. */
 export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>, front: Front): AnswerPart[] {
@@ -22,7 +24,7 @@ export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOf
 
 function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Extract<AnswerPart, { type: 'tool' }> {
   const { id, name, provider } = part;
-  const parsed = parseJson(part.arguments.trim() || '{}');
+  const parsed = parseJson(NO_ARGUMENTS.includes(part.arguments.trim()) ? '{}' : part.arguments);
   if ('problem' in parsed || !isJsonObject(parsed.value)) {
     const why = 'problem' in parsed ? parsed.problem : 'is not a JSON object';
     return {
@@ -36,16 +38,35 @@ function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Ex
   }
   const tool = name === chatRead.name ? chatRead : front.outside.get(name);
   const outside = tool && (tool === chatRead ? CHAT_READ : traitsOf(tool));
-  const problem = tool && mismatch(tool.parameters, parsed.value);
+  const builtIn = BUILT_IN_PARAMETERS.get(name);
+  const args = builtIn ? asMeant(builtIn, parsed.value) : parsed.value;
+  const problem = tool && mismatch(tool.parameters, args);
   return {
     type: 'tool',
     id,
     name,
-    arguments: parsed.value,
+    arguments: args,
     provider,
     outside,
     problem: problem && `Bad arguments: ${problem}.`,
   };
+}
+
+/**
+ * Many models write null or "" for an argument that they mean to leave out, and put quotes around a number, a flag or
+ * a list. They tend to do it again when told, so a call of a built-in tool that can mean only one thing is taken so.
+ */
+function asMeant(parameters: JsonObject, given: JsonObject): JsonObject {
+  if (!mismatch(parameters, given)) return given;
+  const { properties, required } = parameters as { properties: Record<string, JsonObject>; required: string[] };
+  const meant = Object.entries(given).flatMap(([key, value]) => {
+    const schema = Object.hasOwn(properties, key) ? properties[key] : undefined;
+    if (!schema || !mismatch(schema, value)) return [[key, value]];
+    if ((value === null || value === '') && !required.includes(key)) return [];
+    const unquoted = typeof value === 'string' ? parseJson(value) : undefined;
+    return [[key, unquoted && 'value' in unquoted && !mismatch(schema, unquoted.value) ? unquoted.value : value]];
+  });
+  return Object.fromEntries(meant) as JsonObject;
 }
 
 /** Whatever a provider reports, the ledger gets whole numbers that are not negative. */

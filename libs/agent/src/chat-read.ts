@@ -10,7 +10,12 @@ export async function readChat(
   { member, chain }: Turn,
   { before, limit = 20 }: ChatReadArguments,
 ): Promise<Json> {
-  const messages = await readMessages(host, chain.thread, { before, limit, latest: true });
+  // Models that fill in every argument write 0 for "from the end".
+  const messages = await readMessages(host, chain.thread, {
+    before: before === 0 ? undefined : before,
+    limit,
+    latest: true,
+  });
   const after = Math.max(await readLastRead(host, member, chain.thread), (messages[0]?.seq ?? 1) - 1);
   const unread = new Set(await readMissed(host, member, chain.thread, { after }));
   const length = Math.floor(MOST_CHARACTERS / Math.max(1, messages.length));

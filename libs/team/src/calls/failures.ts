@@ -37,7 +37,8 @@ function retry(d: TeamDecision, turn: Turn, message: string, retryAfter = 0): vo
   }
   const model = turn.member.profile.fallback ?? fallback;
   if (model === undefined || turn.onFallback) {
-    return endTurn(d, turn, 'failed', { reason: `The model failed ${turn.retries} times. ${message}` });
+    const times = turn.retries > 1 ? ` ${turn.retries} times` : '';
+    return endTurn(d, turn, 'failed', { reason: `The model failed${times}. ${message}` });
   }
   goOn(d, turn, d.emit('fallback.chosen', { turn: turn.id, model }, turn.chain.id));
 }

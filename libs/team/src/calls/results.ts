@@ -10,6 +10,8 @@ import { finishTool } from './tool-calls.js';
 
 export const CUT_OFF =
   'Your answer was cut off by the length limit, so nothing of it took effect. Say or do less at once.';
+const KEEPS_CUT_OFF =
+  "Its answers were cut off by the length limit, which counts reasoning too. Ask for less, or raise the provider's max_output (MUSTER_<PROVIDER>_MAX_OUTPUT).";
 
 export function textOf(parts: AnswerPart[]): string {
   return parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
@@ -38,7 +40,7 @@ export function takeAnswer(d: TeamDecision, answer: CallInputs['model.answered']
   const { turn, call } = acceptResult(d, answer, 'model');
   if (call.kind === 'compaction') return takeSummary(d, turn);
   if (known(turn.step, 'step').calls.length > 0) return takeStep(d, turn);
-  if (answer.cut_off) return correct(d, turn, CUT_OFF);
+  if (answer.cut_off) return correct(d, turn, CUT_OFF, KEEPS_CUT_OFF);
   const closed = postClosing(d, turn, textOf(answer.parts));
   if ('problem' in closed) correct(d, turn, closed.problem);
   else endTurn(d, turn, closed.closing === undefined ? 'silent' : 'answered', closed);

@@ -54,8 +54,13 @@ function wentWell({ posts }: Turn, { failed, answer }: Step): boolean {
   return !failed && posts.every((post) => post.id < answer || post.missed.length === 0);
 }
 
-/** Sends a closing text back to the model with what is wrong with it. */
-export function correct(d: TeamDecision, turn: Turn, problem: string): void {
-  if (turn.corrections + 1 >= PATIENCE) return endTurn(d, turn, 'failed', { reason: problem });
+/** Sends a closing text back to the model with what is wrong with it. People are given `reason` if that does not help. */
+export function correct(
+  d: TeamDecision,
+  turn: Turn,
+  problem: string,
+  reason = `Its closing text was refused ${PATIENCE} times: ${problem}`,
+): void {
+  if (turn.corrections + 1 >= PATIENCE) return endTurn(d, turn, 'failed', { reason });
   goOn(d, turn, d.emit('turn.corrected', { turn: turn.id, text: problem }, turn.chain.id));
 }
