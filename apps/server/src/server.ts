@@ -1,5 +1,7 @@
 import 'reflect-metadata';
+import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Muster } from '#lib/service';
@@ -28,6 +30,8 @@ const LAST_ANSWERS = 4000;
 export async function startServer(settings: ServerSettings = {}): Promise<Server> {
   const config = configure(settings);
   const { token, natsUrl, grpcPort } = config;
+  // A node is named after its port, so a second start would take the running node's teams before it failed.
+  if (!config.data) await tryPort(config).catch(explainPort);
   const traffic = new Traffic();
   const app = await createApplication(config, traffic);
   const muster = app.get(Muster);
@@ -63,9 +67,19 @@ export async function startServer(settings: ServerSettings = {}): Promise<Server
     return { url, grpcAddress: grpc?.address, token, config, muster, close };
   } catch (error) {
     await close();
-    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    throw new ConfigError(`${(error as Error).message}. Choose another port, or 0 for any free one.`, { cause: error });
+    return explainPort(error);
   }
+}
+
+async function tryPort({ port, host }: ServerConfig): Promise<void> {
+  const probe = createServer((socket) => socket.destroy()).listen(port, host);
+  await once(probe, 'listening');
+  await once(probe.close(), 'close');
+}
+
+function explainPort(error: unknown): never {
+  if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+  throw new ConfigError(`${(error as Error).message}. Choose another port, or 0 for any free one.`, { cause: error });
 }
 
 async function finishRequests(transports: Transport[], traffic: Traffic): Promise<void> {

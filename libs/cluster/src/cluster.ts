@@ -26,6 +26,9 @@ const DEFAULT_LEASE = 5000;
 /** How many leases long a request waits for its shard to have an owner that answers. */
 const PATIENCE = 3;
 
+/** For a request that nobody takes back. */
+export const NEVER: AbortSignal = new AbortController().signal;
+
 function hasMoved(error: unknown): boolean {
   return error instanceof Refusal && error.details?.moved === true;
 }
@@ -43,11 +46,13 @@ export class Cluster {
   private closed = false;
 
   constructor(private readonly options: ClusterOptions) {
-    const { store, logger, natsUrl, node: name, lease: duration = DEFAULT_LEASE, grace } = options;
+    const { store, logger, cipher, node: name, lease: duration = DEFAULT_LEASE, grace } = options;
     const announce = (): void => this.hop?.hint(LEASES);
-    const shares = natsUrl !== undefined;
+    const isReachable = (): boolean => this.hop?.isConnected ?? false;
     this.leases =
-      store.dialect === 'postgres' ? new Leases({ store, logger, name, shares, duration, grace, announce }) : undefined;
+      store.dialect === 'postgres'
+        ? new Leases({ store, logger, cipher, name, isReachable, duration, grace, announce })
+        : undefined;
     this.ownership = this.leases ?? soleOwner;
     this.hints.on(LEASES, () => this.leases?.refresh());
   }
@@ -89,7 +94,9 @@ export class Cluster {
       try {
         const owner = leases?.ownerOf(shard);
         if (this.ownership.holds(shard)) return await this.answer(request(false), signal);
-        const outcome = owner && (await this.hop?.ask(owner, (job ??= randomUUID()), request(true)));
+        const outcome =
+          owner &&
+          (await this.hop?.ask(owner, (job ??= randomUUID()), request(true), signal === NEVER ? undefined : signal));
         if (outcome && 'result' in outcome) return outcome.result;
         if (outcome && 'refusal' in outcome)
           throw new Refusal(outcome.refusal.code, outcome.refusal.message, outcome.refusal.details);

@@ -3,6 +3,7 @@ import { ServerNats } from '@nestjs/microservices';
 import type { Msg, NatsConnection } from 'nats';
 import type { Logger } from 'pino';
 import { connectionOptions, isInbox, pack, parcelsCollected, unpack } from '#lib/nats';
+import { Refusal } from '#lib/rules';
 import { Jobs, SIGN_OF_LIFE, type Outcome } from './jobs.js';
 
 /** Encrypts and authenticates. What is sealed for one place opens nowhere else. */
@@ -27,7 +28,9 @@ interface Envelope {
   job: string;
   nonce: string;
   sent: number;
-  request: object;
+  /** Left out, the message only says that the job's caller has gone. */
+  request?: object;
+  gone?: boolean;
 }
 
 const HINTS = 'muster.node.hints';
@@ -69,9 +72,11 @@ export class Hop {
 
   private constructor(private readonly options: HopOptions) {
     this.server = new SealedServer(options, (message) => this.read(message));
-    this.server.addHandler(subjectOf(options.run), ({ job, request }: Envelope) =>
-      this.jobs.attend(job, (signal) => options.answer(request, signal)),
-    );
+    this.server.addHandler(subjectOf(options.run), async ({ job, request, gone }: Envelope) => {
+      const outcome = request ? this.jobs.attend(job, (signal) => options.answer(request, signal)) : { result: {} };
+      if (gone) this.jobs.abandon(job);
+      return outcome;
+    });
   }
 
   static async open(options: HopOptions): Promise<Hop> {
@@ -79,7 +84,12 @@ export class Hop {
     await new Promise<void>((resolve, reject) => {
       void hop.server.listen((error) =>
         error
-          ? reject(new Error(`Could not connect to NATS: ${(error as Error).message}. Check MUSTER_NATS_URL.`))
+          ? reject(
+              new Refusal(
+                'unavailable',
+                `Could not connect to NATS: ${(error as Error).message}. Check MUSTER_NATS_URL.`,
+              ),
+            )
           : resolve(),
       );
     });
@@ -94,19 +104,16 @@ export class Hop {
     return this.up;
   }
 
-  /** Asks another node once. Undefined means no answer: the request may or may not have been carried out. */
-  async ask(run: string, job: string, request: object): Promise<Outcome | undefined> {
-    const { connection, options } = this;
-    const nonce = randomUUID();
-    const envelope: Envelope = { job, nonce, sent: Date.now(), request };
-    try {
-      const { data, headers } = pack(connection, options.cipher.seal(JSON.stringify(envelope), run));
-      const reply = await connection.request(subjectOf(run), data, { timeout: SIGN_OF_LIFE + 1000, headers });
-      return JSON.parse(options.cipher.open(await unpack(connection, reply, MOST_BYTES), nonce)) as Outcome;
-    } catch (error) {
-      options.logger.debug({ err: error, node: run }, 'A node did not answer.');
-      return undefined;
-    }
+  /**
+   * Asks another node once. Undefined means no answer: the request may or may not have been carried out. That node
+   * hears at once if the caller goes, so that a request which waits takes no work for nobody.
+   */
+  async ask(run: string, job: string, request: object, gone?: AbortSignal): Promise<Outcome | undefined> {
+    const tell = (): void => void this.send(run, { job, gone: true });
+    gone?.addEventListener('abort', tell);
+    const outcome = await this.send(run, { job, request, gone: gone?.aborted });
+    gone?.removeEventListener('abort', tell);
+    return outcome;
   }
 
   /** Tells every node that something in the database is worth a look. A hint carries no data, and nothing rests on it. */
@@ -118,6 +125,20 @@ export class Hop {
     await parcelsCollected(this.connection);
     if (this.up) await this.connection.flush().catch(() => undefined);
     await this.server.close();
+  }
+
+  private async send(run: string, contents: Omit<Envelope, 'nonce' | 'sent'>): Promise<Outcome | undefined> {
+    const { connection, options } = this;
+    const nonce = randomUUID();
+    const envelope: Envelope = { ...contents, nonce, sent: Date.now() };
+    try {
+      const { data, headers } = pack(connection, options.cipher.seal(JSON.stringify(envelope), run));
+      const reply = await connection.request(subjectOf(run), data, { timeout: SIGN_OF_LIFE + 1000, headers });
+      return JSON.parse(options.cipher.open(await unpack(connection, reply, MOST_BYTES), nonce)) as Outcome;
+    } catch (error) {
+      options.logger.debug({ err: error, node: run }, 'A node did not answer.');
+      return undefined;
+    }
   }
 
   private async read(message: Msg): Promise<Envelope | undefined> {

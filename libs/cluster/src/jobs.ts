@@ -36,6 +36,11 @@ export class Jobs {
     return outcome;
   }
 
+  /** A job that waits for something is answered as things stand. */
+  abandon(id: string): void {
+    this.jobs.get(id)?.abandoned.abort();
+  }
+
   private begin(id: string, work: (signal: AbortSignal) => Promise<object>): Job {
     const abandoned = new AbortController();
     const job = { abandoned, outcome: work(abandoned.signal).then((result) => ({ result }), refused) };

@@ -1,6 +1,6 @@
 import type { Store } from '#lib/log';
 
-/** A `ready` node shares the shards with the others. One that is `alone` has no NATS, and one that is `leaving` takes none. */
+/** A `ready` node shares the shards with the others. One that is `alone` does not reach NATS. One that is `leaving` takes none. */
 export type NodeState = 'ready' | 'alone' | 'leaving';
 
 /** `run` is the process that holds the shard, and null if no living one does. */

@@ -1,17 +1,19 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { SHARDS, type Store } from '#lib/log';
+import { Refusal } from '#lib/rules';
 import type { Ownership, Runtime } from '#lib/runtime';
-import { LeaseTable, type NodeRow, type NodeState } from './lease-table.js';
+import type { Cipher } from './hop.js';
+import { LeaseTable, type NodeRow, type NodeState, type ShardRow } from './lease-table.js';
 
 export interface LeaseOptions {
   store: Store;
   logger: Logger;
+  cipher: Cipher;
   /** Default: a name that no other process has. */
   name?: string;
-  /** Whether other nodes can pass requests to this one. */
-  shares: boolean;
+  /** Whether other nodes can pass requests to this one just now. */
+  isReachable(): boolean;
   /** How long a lease lasts without being renewed, in milliseconds. */
   duration: number;
   /** How long a shard's calls in flight are waited for before it is handed over. */
@@ -26,10 +28,12 @@ const RENEWALS_PER_LEASE = 5;
 const SHORTEST_PAUSE = 25;
 /** After a shard stayed too busy to hand over, its teams get this long undisturbed. */
 const REST = 60_000;
+const RUN = 'run';
 
 /** Holds this node's share of the shards, and knows who holds the others. */
 export class Leases implements Ownership {
-  readonly run = randomBytes(8).toString('hex');
+  /** This process. It is an empty text, sealed: random, and proof of which secret the process has. */
+  readonly run: string;
   /** Whether the last look at the leases worked. */
   healthy = false;
   private readonly table: LeaseTable;
@@ -37,19 +41,26 @@ export class Leases implements Ownership {
   private readonly held = new Map<number, number>();
   private readonly releasing = new Map<number, Promise<void>>();
   private owners: (string | null)[] = [];
-  private state: NodeState;
+  private leaving = false;
+  /** Since when other nodes have reached NATS while this one has not. */
+  private cutOffAt: number | undefined;
   private validUntil = 0;
   private restUntil = 0;
   private lapse: NodeJS.Timeout | undefined;
   private tenant!: Tenant;
   private pause = new AbortController();
   private beating: Promise<void> | undefined;
+  private taking: Promise<void> | undefined;
   private stopped = false;
   private complaint: string | undefined;
 
   constructor(private readonly options: LeaseOptions) {
+    this.run = options.cipher.seal('', RUN).toString('hex');
     this.table = new LeaseTable(options.store, options.name ?? this.run, this.run, options.duration);
-    this.state = options.shares ? 'ready' : 'alone';
+  }
+
+  private get state(): NodeState {
+    return this.leaving ? 'leaving' : this.options.isReachable() ? 'ready' : 'alone';
   }
 
   /** By this node's own clock, which starts before the database's and so runs out first. */
@@ -81,6 +92,10 @@ export class Leases implements Ownership {
 
   async start(tenant: Tenant): Promise<void> {
     this.tenant = tenant;
+    // Its teams could not be reached through the others, nor theirs through it.
+    const { nodes } = await this.table.read();
+    const problem = this.secretProblem(nodes.filter(({ name }) => name !== this.options.name));
+    if (problem) throw new Refusal('invalid', problem);
     await this.table.join(this.state);
     await this.beat();
     this.options.announce();
@@ -89,7 +104,8 @@ export class Leases implements Ownership {
 
   /** Hands over every shard, each as soon as its calls in flight have finished. The node still knows the owners. */
   async drain(): Promise<void> {
-    this.state = 'leaving';
+    this.leaving = true;
+    await this.taking?.catch(() => undefined);
     await this.table.renew(this.state).catch(() => undefined);
     this.options.announce();
     while (this.held.size + this.releasing.size > 0) {
@@ -134,19 +150,14 @@ export class Leases implements Ownership {
     this.drop(shards.filter(({ id, epoch }) => this.held.has(id) && this.held.get(id) !== epoch).map(({ id }) => id));
     this.healthy = true;
     this.complain(standing === 'replaced', nodes);
-    if (standing === 'replaced' || this.state === 'leaving') return;
+    if (standing === 'replaced' || this.leaving) return;
 
     const share = this.shareAmong(nodes);
     const own = shards.filter(
       ({ id, run }) => run === this.run && !this.held.has(id) && !freeing.has(id) && !this.releasing.has(id),
     );
     const free = shards.filter(({ run }) => run === null).slice(0, Math.max(0, share - this.held.size - own.length));
-    if (own.length + free.length > 0) {
-      const taken = await this.table.take([...own, ...free]);
-      for (const { id, epoch } of taken) this.held.set(id, epoch);
-      this.tenant.gain(taken.map(({ id }) => id));
-      this.options.announce();
-    }
+    if (own.length + free.length > 0) await (this.taking = this.take([...own, ...free]));
     const kept = [...this.held.keys()].filter((shard) => !this.releasing.has(shard));
     if (kept.length <= share || performance.now() < this.restUntil) return;
     const busy = new Map(kept.map((shard) => [shard, this.tenant.busyIn(shard)]));
@@ -154,19 +165,30 @@ export class Leases implements Ownership {
     for (const shard of kept.slice(share)) this.handOver(shard);
   }
 
+  private async take(shards: ShardRow[]): Promise<void> {
+    const taken = await this.table.take(shards);
+    for (const { id, epoch } of taken) this.held.set(id, epoch);
+    this.tenant.gain(taken.map(({ id }) => id));
+    this.options.announce();
+  }
+
   /** Every node works out the same shares from the same rows, so they need not talk about it. */
   private shareAmong(nodes: NodeRow[]): number {
-    if (this.state === 'alone') return SHARDS;
     const ready = nodes.filter(({ state }) => state === 'ready');
     const rank = ready.findIndex(({ run }) => run === this.run);
-    return rank < 0 ? 0 : Math.floor(SHARDS / ready.length) + (rank < SHARDS % ready.length ? 1 : 0);
+    if (rank >= 0 || ready.length === 0) this.cutOffAt = undefined;
+    if (rank >= 0) return Math.floor(SHARDS / ready.length) + (rank < SHARDS % ready.length ? 1 : 0);
+    if (ready.length === 0) return SHARDS;
+    // Nobody can reach this node's teams. It waits first, since nodes do not notice an outage of NATS at one moment.
+    this.cutOffAt ??= performance.now();
+    return performance.now() - this.cutOffAt > this.options.duration ? 0 : this.held.size;
   }
 
   /** Evening out never aborts a call: a shard that stays busy is kept. Only a node that is leaving has no choice. */
   private handOver(shard: number): void {
     if (this.releasing.has(shard)) return;
     const handOver = async (): Promise<void> => {
-      if (!(await this.tenant.release(shard, this.options.grace, () => this.state === 'leaving'))) {
+      if (!(await this.tenant.release(shard, this.options.grace, () => this.leaving))) {
         this.restUntil = performance.now() + REST;
         return;
       }
@@ -196,13 +218,24 @@ export class Leases implements Ownership {
     this.tenant.lose(shards);
   }
 
+  private secretProblem(nodes: NodeRow[]): string | undefined {
+    for (const { name, run } of nodes) {
+      try {
+        this.options.cipher.open(Buffer.from(run, 'hex'), RUN);
+      } catch {
+        return `The node ${name} runs on this database with another MUSTER_SECRET. All nodes need the same one.`;
+      }
+    }
+    return undefined;
+  }
+
   private complain(replaced: boolean, nodes: NodeRow[]): void {
     const crowded = nodes.length > 1 && nodes.some(({ state }) => state === 'alone');
     const complaint = replaced
       ? `Another process has taken the node name ${this.options.name}. Give each node its own MUSTER_NODE.`
       : crowded
-        ? 'Several nodes use this database, and not all have NATS. Set MUSTER_NATS_URL on each of them.'
-        : undefined;
+        ? 'Several nodes use this database, and not all reach NATS. Check MUSTER_NATS_URL on each of them.'
+        : this.secretProblem(nodes);
     if (complaint && complaint !== this.complaint) this.options.logger.error(complaint);
     this.complaint = complaint;
   }

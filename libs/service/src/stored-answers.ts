@@ -3,8 +3,9 @@ import { Refusal, type Instant, type RequestKey } from '#lib/rules';
 import { KEY_LIFETIME, keyReused } from '#lib/runtime';
 import type { Sealer } from './access/sealing.js';
 
-/** How long a request that never reported back keeps its key from being used again. */
-const UNDER_WAY = 60_000;
+/** How long a request whose node has died keeps its key from being used again. A living one renews its claim. */
+const UNDER_WAY = 10_000;
+const RENEWAL = 2000;
 
 /** Idempotency keys of changes that no stream logs. An answer may hold a new token, so it is stored sealed. */
 export class StoredAnswers {
@@ -31,10 +32,20 @@ export class StoredAnswers {
         throw new Refusal('unavailable', 'The first request with this key is still under way. Try again.');
       return JSON.parse(sealer.open(Buffer.from(first.sealed_answer, 'base64'), account)) as object;
     }
-    const answer = await change().catch(async (error: unknown) => {
-      await store.sql`DELETE FROM requests WHERE account = ${account} AND request_key = ${key}`;
-      throw error;
-    });
+    const began = performance.now();
+    const renewal = setInterval(() => {
+      const until = now + Math.round(performance.now() - began) + UNDER_WAY;
+      store.sql`
+        UPDATE requests SET expires_at = ${until}
+        WHERE account = ${account} AND request_key = ${key} AND sealed_answer IS NULL`.catch(() => undefined);
+    }, RENEWAL);
+    const answer = await Promise.resolve()
+      .then(change)
+      .finally(() => clearInterval(renewal))
+      .catch(async (error: unknown) => {
+        await store.sql`DELETE FROM requests WHERE account = ${account} AND request_key = ${key}`;
+        throw error;
+      });
     const sealed = sealer.seal(JSON.stringify(answer), account).toString('base64');
     await store.sql`
       UPDATE requests SET sealed_answer = ${sealed}, expires_at = ${now + KEY_LIFETIME}

@@ -1,4 +1,4 @@
-import type { Cluster } from '#lib/cluster';
+import { NEVER, type Cluster } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import type { RequestKey } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
@@ -9,8 +9,7 @@ export interface Submission {
   input: { type: string; data: unknown; actor: string; request?: RequestKey };
 }
 
-/** For a request that nobody takes back. */
-export const NEVER: AbortSignal = new AbortController().signal;
+export { NEVER };
 
 export function submitTo(cluster: Cluster, stream: StreamRef, input: Submission['input']): Promise<unknown> {
   return cluster.route(stream.shard, (): Submission => ({ stream, input }), NEVER);

@@ -32,6 +32,7 @@ export function newToken(): string {
 export class Tokens {
   private trusted = new Map<string, Promise<Principal | undefined>>();
   private trustedUntil = 0;
+  private ownerHash: string | undefined;
 
   constructor(private readonly store: Store) {}
 
@@ -50,14 +51,17 @@ export class Tokens {
     throw new Refusal('unauthenticated', 'This token is not known, or was revoked.');
   }
 
-  /** Makes `token` the first account's owner token, in place of the one that the server was last started with. */
+  /**
+   * Makes `token` the first account's owner token on this node. Its row has no hash, so a node that is started with
+   * the wrong token cannot lock the operator out of the others.
+   */
   async setOwner(token: string, now: Instant): Promise<void> {
+    this.ownerHash = digest(token);
     await this.store
       .sql`INSERT INTO accounts VALUES (${FIRST_ACCOUNT}, ${FIRST_ACCOUNT}, ${now}) ON CONFLICT DO NOTHING`;
     await this.store.sql`
       INSERT INTO tokens (id, account, name, role, hash, created_at)
-      VALUES (${OWNER_TOKEN}, ${FIRST_ACCOUNT}, 'owner', 'owner', ${digest(token)}, ${now}) ON CONFLICT DO NOTHING`;
-    await this.store.sql`UPDATE tokens SET hash = ${digest(token)} WHERE id = ${OWNER_TOKEN}`;
+      VALUES (${OWNER_TOKEN}, ${FIRST_ACCOUNT}, 'owner', 'owner', '', ${now}) ON CONFLICT DO NOTHING`;
   }
 
   async create(principal: Principal, now: Instant): Promise<TokenRow & { token: string }> {
@@ -87,8 +91,10 @@ export class Tokens {
   }
 
   private async find(token: string): Promise<Principal | undefined> {
+    const hash = digest(token);
+    if (hash === this.ownerHash) return { account: FIRST_ACCOUNT, name: 'owner', role: 'owner' };
     const [row] = await this.store.sql<TokenRow>`
-      SELECT account, name, role, team, agent FROM tokens WHERE hash = ${digest(token)} AND revoked_at IS NULL`;
+      SELECT account, name, role, team, agent FROM tokens WHERE hash = ${hash} AND revoked_at IS NULL`;
     return (
       row && {
         account: row.account,
