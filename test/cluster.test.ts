@@ -37,8 +37,16 @@ async function startCluster(names, behave, env = {}) {
   // They start together on an empty database, as pods do.
   await Promise.all(names.map((name) => start(name)));
   await balanced();
-  atEnd(() => auditStoreAt({ url: postgres.url }));
-  return { postgres, nats, outside, proxy, nodes, start, balanced, ownerOf };
+  let audited;
+  const auditAtEnd = () => atEnd(() => (audited ??= auditStoreAt({ url: postgres.url })));
+  auditAtEnd();
+  const restartPostgres = async () => {
+    await postgres.stop();
+    await postgres.start();
+    // The last process to be started is the first to be stopped.
+    auditAtEnd();
+  };
+  return { restartPostgres, nats, outside, proxy, nodes, start, balanced, ownerOf };
 }
 
 describeWith(['postgres', 'nats-server'], 'three nodes', () => {
@@ -49,7 +57,7 @@ describeWith(['postgres', 'nats-server'], 'three nodes', () => {
       if (situation.pid === trap?.pid) await trap.spring(situation);
       return relay(situation);
     };
-    const { postgres, nats, outside, proxy, nodes, start, balanced, ownerOf } = await startCluster(
+    const { restartPostgres, nats, outside, proxy, nodes, start, balanced, ownerOf } = await startCluster(
       ['n1', 'n2', 'n3'],
       behave,
     );
@@ -85,8 +93,7 @@ describeWith(['postgres', 'nats-server'], 'three nodes', () => {
     await nats.start();
     await load.progress();
 
-    await postgres.stop();
-    await postgres.start();
+    await restartPostgres();
     await load.progress();
 
     for (const marker of ['"message.received"', '"model.answered"', 'UPDATE streams SET projected']) {
