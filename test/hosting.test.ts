@@ -248,3 +248,37 @@ it('answers a request that waits for a chain which ends during a shutdown', asyn
   expect((await waiting).result).toBe('Just in time.');
   await closing;
 });
+
+it("keeps serving other teams when one team's events cannot be encoded, projected or acted on", async () => {
+  const muster = await serve({ behave: () => 'Fine.' });
+  const teams = ['unencodable', 'unprojectable', 'unheard'];
+  for (const team of [...teams, 'sound']) await muster.team(team, ['bot']);
+  const { runtime, store } = partsOf(muster);
+  const [unencodable, unprojectable, unheard] = teams.map((team) => teamStream('main', team).id);
+  replace(teamRules, 'decide', (decide) => (team, input, now) => {
+    const events = decide(team, input, now);
+    if (teamStream('main', team.settings.name).id === unencodable) events[0].data = { count: 1n };
+    return events;
+  });
+  replace(
+    store,
+    'project',
+    (project) => (all) =>
+      all.some(({ stream }) => stream === unprojectable) ? Promise.reject(new Error('bad row')) : project(all),
+  );
+  atEnd(
+    runtime.subscribe(({ id }) => {
+      if (id === unheard) throw new Error('a bug');
+    }),
+  );
+
+  const puts = [...teams, 'sound'].map((team) => muster.server.muster.call('state.put', { team, key: 'k', value: 1 }));
+  expect((await Promise.allSettled(puts)).map(({ reason }) => reason?.code)).toEqual([
+    'unavailable',
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect((await muster.run('sound', 'hello')).result).toBe('Fine.');
+  await eventually(async () => (await muster.call('message.list', { team: 'sound' })).items.length === 2);
+});

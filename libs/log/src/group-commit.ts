@@ -1,6 +1,7 @@
 import type { Append, Store } from './store.js';
 
-export type AppendOutcome = 'durable' | 'refused' | { unknown: unknown };
+/** After `refused` and `unwritable` nothing was stored. After `unknown` it may have been. */
+export type AppendOutcome = 'durable' | 'refused' | { unwritable: unknown } | { unknown: unknown };
 
 /** A stream with something to write. It has at most one append under way. */
 export interface Appender {
@@ -18,6 +19,16 @@ export interface CommitReport {
 }
 
 const MOST_BYTES = 4 * 1024 * 1024;
+
+/** One stream's events that cannot be encoded do not fail the others. */
+function takeFrom(appender: Appender): Append | undefined {
+  try {
+    return appender.take();
+  } catch (error) {
+    appender.settle({ unwritable: error });
+    return undefined;
+  }
+}
 
 /** Lets all streams share commits. There is no timer: whatever arrived during one write goes into the next. */
 export class GroupCommit {
@@ -56,8 +67,9 @@ export class GroupCommit {
     let [bytes, events] = [0, 0];
     for (const appender of this.waiting) {
       if (bytes > MOST_BYTES || batch.size >= share) break;
-      const append = appender.take();
       this.waiting.delete(appender);
+      const append = takeFrom(appender);
+      if (!append) continue;
       batch.set(appender, append);
       bytes += append.commit?.events.length ?? 0;
       events += append.commit ? append.commit.last_seq - append.commit.first_seq + 1 : 0;

@@ -1,5 +1,6 @@
 export * from './clock.js';
 export * from './host.js';
+export * from './kind.js';
 export * from './log-index.js';
 export * from './ownership.js';
 export * from './projector.js';

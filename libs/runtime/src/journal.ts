@@ -83,10 +83,11 @@ export class Journal<Event extends LogEvent> implements Appender {
   }
 
   settle(outcome: AppendOutcome): void {
-    const { events, append } = known(this.writing, 'append');
+    const { writing } = this;
     this.writing = undefined;
     this.onSettled?.();
     if (outcome !== 'durable') return this.owner.failed(outcome);
+    const { events, append } = known(writing, 'append');
     this.head = headOf(known(append.commit, 'commit'));
     if (this.recent.length > RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);
     for (const event of events) this.recent.push(event);

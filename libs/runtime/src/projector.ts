@@ -11,6 +11,7 @@ const MOST_EVENTS = 2 * EVENTS_PER_BATCH;
 /** Writes the read models of all streams in shared batches, each stream's rows together with its checkpoint. */
 export class Projector {
   private readonly lagging = new Set<Checkpoint>();
+  private readonly suspects = new WeakSet<Checkpoint>();
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
   private again = false;
@@ -105,7 +106,14 @@ export class Projector {
         this.fail([checkpoint], error);
       }
     }
-    if (batch.size === 0) return;
+    // A stream whose last batch failed is written alone, so that a row that the store refuses holds up no other.
+    const suspects = [...batch].filter(([checkpoint]) => this.suspects.has(checkpoint));
+    for (const [checkpoint] of suspects) batch.delete(checkpoint);
+    if (batch.size > 0) await this.write(batch);
+    await Promise.all(suspects.map((suspect) => this.write(new Map([suspect]))));
+  }
+
+  private async write(batch: Map<Checkpoint, Projected>): Promise<void> {
     try {
       const moved = await this.store.project([...batch.values()]);
       for (const [checkpoint, { stream, to }] of batch) {
@@ -125,6 +133,7 @@ export class Projector {
   private advance(checkpoint: Checkpoint, to: Seq): void {
     const progressed = to !== checkpoint.at;
     checkpoint.at = to;
+    this.suspects.delete(checkpoint);
     checkpoint.waiters.release(to);
     if (to >= checkpoint.target) this.lagging.delete(checkpoint);
     else if (progressed && (checkpoint.waiters.size > 0 || checkpoint.target - to > EVENTS_PER_BATCH))
@@ -135,6 +144,7 @@ export class Projector {
     this.logger.error({ err: error }, 'Could not write the read models.');
     const refusal = error instanceof Refusal ? error : storeDown(error);
     for (const checkpoint of checkpoints) {
+      this.suspects.add(checkpoint);
       checkpoint.waiters.fail(refusal);
       if (refusal.code === 'damaged') this.lagging.delete(checkpoint);
     }

@@ -60,9 +60,9 @@ export class TeamContext {
     }
   }
 
-  /** Waits up to `seconds` for durable events that `accepts` likes. */
-  async until(seconds: number, accepts: (events: TeamEvent[]) => boolean): Promise<void> {
-    await this.host.until(accepts, seconds * 1000, this.caller.signal);
+  /** Waits up to `seconds` for `hasNews`, which is asked after each commit. */
+  async until(seconds: number, hasNews: () => boolean): Promise<void> {
+    await this.host.until(hasNews, seconds * 1000, this.caller.signal);
   }
 }
 
