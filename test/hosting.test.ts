@@ -282,3 +282,23 @@ it("keeps serving other teams when one team's events cannot be encoded, projecte
   expect((await muster.run('sound', 'hello')).result).toBe('Fine.');
   await eventually(async () => (await muster.call('message.list', { team: 'sound' })).items.length === 2);
 });
+
+it("counts a fork's own calls, and not those that it copied, also after a rebuild", async () => {
+  const muster = await serve({ behave: () => 'Fine.' });
+  await muster.team('first', ['bot']);
+  for (const text of ['one', 'two']) await muster.run('first', text);
+  await muster.call('audit.fork', { from: 'first', team: 'second' });
+  await muster.call('team.resume', { team: 'second' });
+  await muster.run('second', 'three');
+  const calls = async () => (await muster.call('usage.list', {})).items.map(({ key, calls }) => [key, calls]);
+
+  expect(await calls()).toEqual([
+    ['first', 2],
+    ['second', 1],
+  ]);
+  await muster.call('audit.rebuild', {});
+  expect(await calls()).toEqual([
+    ['first', 2],
+    ['second', 1],
+  ]);
+});

@@ -1,11 +1,10 @@
 import { excerpt } from '#lib/json';
-import { digest } from '#lib/log';
 import { ModelError, type Model, type ModelRequest } from '#lib/models';
 import type { TeamInput, TeamInputs } from '#lib/team';
 import { stampParts, wholeUsage } from './answers.js';
 import type { Job, Perform } from './job.js';
 import { requestDigest, type Front } from './prompts/front.js';
-import { summaryRequest } from './prompts/summary.js';
+import { summaryDigest, summaryRequest } from './prompts/summary.js';
 import { tokensIn, type Transcript } from './transcript.js';
 
 /** The share of the context window that a request may be estimated to fill. The rest allows for a wrong estimate. */
@@ -41,12 +40,11 @@ function turnRequest(front: Front, transcript: Transcript): Request {
 function compactionRequest(model: Model, transcript: Transcript, retries: number): Request {
   const recordBytes = Math.max(1000, Math.floor(((model.contextWindow - model.maxOutput) * 2.4) / 2 ** retries) - 2000);
   const request = summaryRequest(transcript.messages, recordBytes);
-  const json = JSON.stringify(request);
   return {
     ...request,
     tools: [],
-    digest: requestDigest([], digest(json)),
-    mostTokens: Buffer.byteLength(json),
+    digest: summaryDigest(request),
+    mostTokens: Buffer.byteLength(JSON.stringify(request)),
     likelyTokens: 0,
     recordBytes,
   };

@@ -1,6 +1,5 @@
-import { requestDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
+import { requestDigest, summaryDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
 import type { RebuiltPrompt } from '#lib/api';
-import { digest } from '#lib/log';
 import { known, Refusal, type Seq } from '#lib/rules';
 import { fold, teamRules, type TeamEvent, type Turn } from '#lib/team';
 import { requireBlob } from './blobs.js';
@@ -49,7 +48,7 @@ export async function rebuildPrompt(log: Log, seq: Seq): Promise<RebuiltPrompt> 
 
   if (record_bytes !== undefined) {
     const summary = summaryRequest(transcript.messages, record_bytes);
-    const matches = requestDigest([], digest(JSON.stringify(summary))) === request;
+    const matches = summaryDigest(summary) === request;
     return { ...recorded, purpose: 'summary', ...summary, tools: [], matches };
   }
   const { front } = turn.member;

@@ -126,13 +126,15 @@ function projectQuery(batches: Projected[]): pg.QueryConfig {
       INSERT INTO ${table.name} (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::${table.name}, $${index + 2}::json)
       WHERE stream IN (SELECT stream FROM moved) ${onConflict(table)})`;
   };
+  const clear = (table: string): string => `, clear_${table} AS (
+      DELETE FROM ${table} WHERE stream IN (SELECT stream FROM moved WHERE cleared = '${table}'))`;
   const text = `
     WITH moved AS (
-      UPDATE streams SET projected = b.to FROM json_to_recordset($1::json) AS b(stream text, "from" bigint, "to" bigint)
-      WHERE id = b.stream AND projected = b.from RETURNING b.stream)
-    ${tables.map(write).join('')}
+      UPDATE streams SET projected = b.to FROM json_to_recordset($1::json) AS b(stream text, "from" bigint, "to" bigint, cleared text)
+      WHERE id = b.stream AND projected = b.from RETURNING b.stream, b.cleared)
+    ${tables.map(write).join('')}${[...new Set(batches.flatMap(({ cleared }) => cleared?.name ?? []))].map(clear).join('')}
     SELECT stream FROM moved`;
-  const checkpoints = batches.map(({ stream, from, to }) => ({ stream, from, to }));
+  const checkpoints = batches.map(({ stream, from, to, cleared }) => ({ stream, from, to, cleared: cleared?.name }));
   const rows = tables.map((table) => batches.flatMap((batch) => batch.rows.get(table) ?? []));
   return { text, values: [checkpoints, ...rows].map((value) => JSON.stringify(value)) };
 }

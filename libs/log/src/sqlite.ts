@@ -86,8 +86,9 @@ function sqliteStore(data: DataSource, db: Database.Database): Store {
     return true;
   }
 
-  function projectOne({ stream, from, to, rows }: Projected): boolean {
+  function projectOne({ stream, from, to, rows, cleared }: Projected): boolean {
     if (!moveCheckpoint.run(to, stream, from).changes) return false;
+    if (cleared) db.prepare(`DELETE FROM ${cleared.name} WHERE stream = ?`).run(stream);
     for (const [table, values] of rows) {
       const [upsert, columns] = [upsertInto(table), columnsOf(table)];
       for (const row of values) upsert.run(columns.map((column) => row[column] ?? null));

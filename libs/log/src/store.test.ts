@@ -143,6 +143,19 @@ function contract(locate) {
     ).toEqual([{ calls: 2, projected: 4 }]);
   });
 
+  it("clears one stream's rows of a table", async () => {
+    const ones = Object.fromEntries(TOTALS.add.map((column) => [column, 1]));
+    const rowsOf = ({ id }) => new Map([[TOTALS, [{ stream: id, day: 1, agent: 'a', model: 'm', ...ones }]]]);
+    for (const stream of [red, blue]) await fill(stream, [4]);
+    await store.project([{ stream: red.id, from: 0, to: 2, rows: rowsOf(red) }]);
+    await store.project([
+      { stream: red.id, from: 2, to: 3, rows: new Map(), cleared: TOTALS },
+      { stream: blue.id, from: 0, to: 2, rows: rowsOf(blue) },
+    ]);
+
+    expect(await store.sql`SELECT stream FROM usage`).toEqual([{ stream: blue.id }]);
+  });
+
   it('gives a snapshot back only for its own shape and its own log', async () => {
     const head = await fill(red, [2, 3]);
     const state = { members: new Map([['a', new Set([1])]]) };

@@ -44,6 +44,8 @@ export interface Projected {
   from: Seq;
   to: Seq;
   rows: Map<ReadTable, Row[]>;
+  /** A table that loses all of the stream's rows. The batch has none for it. */
+  cleared?: ReadTable;
 }
 
 export interface Store {

@@ -36,6 +36,9 @@ export const usage: Projection<TeamEvent> = (event, rows) => {
   } else if (event.type === 'usage.assumed') {
     const { agent, model = 'default', tokens } = event.data;
     rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model, assumed_tokens: tokens });
+  } else if (event.type === 'team.forked') {
+    // The calls that a fork copied are the original's.
+    rows.clear(USAGE);
   }
 };
 

@@ -1,4 +1,4 @@
-import { readEvents, type Projected, type Store, type StreamRef } from '#lib/log';
+import { damaged, readEvents, type Projected, type Store, type StreamRef } from '#lib/log';
 import type { LogEvent, Seq } from '#lib/rules';
 import { requestName } from './request-keys.js';
 import { Rows, type ReadModels } from './rows.js';
@@ -31,7 +31,7 @@ export class Checkpoint {
     this.fresh = undefined;
     if (this.target - fresh.from > EVENTS_PER_BATCH) return;
     this.project(events, fresh.rows);
-    this.fresh = fresh;
+    if (!fresh.rows.cleared) this.fresh = fresh;
   }
 
   /** The next batch. If it is not stored, the next one is made from the log. */
@@ -40,15 +40,19 @@ export class Checkpoint {
     this.fresh = undefined;
     if (fresh?.from === from) return { stream: stream.id, from, to: target, rows: fresh.rows.finish() };
     const events = await readEvents(store, stream.id, from, Math.min(EVENTS_PER_BATCH, target - from));
+    if (events.length === 0 && target > from) throw damaged(from + 1, 'it is missing');
     const rows = new Rows(stream);
-    this.project(events, rows);
-    return { stream: stream.id, from, to: from + events.length, rows: rows.finish() };
+    const to = this.project(events, rows) ?? from;
+    return { stream: stream.id, from, to, rows: rows.finish(), cleared: rows.cleared };
   }
 
-  private project(events: LogEvent[], rows: Rows): void {
+  /** Gives the last event that it got to. */
+  private project(events: LogEvent[], rows: Rows): Seq | undefined {
     for (const event of events) {
       if (event.input?.request) rows.index(requestName(event.input.request.key), event.seq);
       for (const project of this.models.projections) project(event, rows);
+      if (rows.cleared) return event.seq;
     }
+    return events.at(-1)?.seq;
   }
 }

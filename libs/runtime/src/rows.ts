@@ -37,6 +37,8 @@ export class Rows {
   private readonly tables = new Map<ReadTable, Map<string, Row>>();
   private readonly indexes = new Map<ReadTable, Map<string, Seq[]>>();
 
+  cleared: ReadTable | undefined;
+
   constructor(readonly stream: StreamRef) {}
 
   put(table: ReadTable, row: Row): void {
@@ -47,6 +49,12 @@ export class Rows {
     if (!earlier) return void rows.set(key, row);
     for (const column of table.set ?? []) earlier[column] = row[column] ?? earlier[column] ?? null;
     for (const column of table.add ?? []) earlier[column] = Number(earlier[column]) + Number(row[column]);
+  }
+
+  /** Forgets all that earlier events put in the table. The batch ends with the event that does this. */
+  clear(table: ReadTable): void {
+    this.tables.delete(table);
+    this.cleared = table;
   }
 
   /** Makes an event findable under a name. A name's events are given in the log's order. */

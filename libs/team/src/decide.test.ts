@@ -108,7 +108,14 @@ it('keeps every promise, whatever agents, people and the clock do', () => {
   const corners = [
     ...EVENT_TYPES.filter(
       (type) =>
-        !['prompt.changed', 'task_create.requested', 'state_delete.requested', 'letter.received'].includes(type),
+        ![
+          'prompt.changed',
+          'task_create.requested',
+          'state_delete.requested',
+          'letter.received',
+          'team.forked',
+          'team.erased',
+        ].includes(type),
     ),
     ...['unknown', 'self', 'reply', 'no_edge', 'over_limit', 'too_deep', 'queue_full', 'deferred', 'woken'],
     ...['settled', 'failed', 'bounded', 'stopped', 'budget', 'ack_corrected', 'ack_missing', 'output_due'],

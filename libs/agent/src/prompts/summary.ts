@@ -1,4 +1,5 @@
 import type { Message } from '#lib/models';
+import { requestDigest } from './front.js';
 
 const INSTRUCTIONS = `You keep the working memory of an AI agent whose conversation has grown too long. Write the summary that will replace it: the agent will see nothing else of what happened.
 
@@ -18,6 +19,10 @@ export function summaryRequest(messages: readonly Message[], bytes: number): { s
       ? record.toString()
       : record.toString('utf8', 0, head) + GAP + record.toString('utf8', record.length - 3 * head);
   return { system: INSTRUCTIONS, messages: [{ role: 'user', content: [{ type: 'text', text }] }] };
+}
+
+export function summaryDigest(request: ReturnType<typeof summaryRequest>): string {
+  return requestDigest([], JSON.stringify(request));
 }
 
 function plainText({ role, content }: Message): string {
