@@ -65,3 +65,14 @@ it('names the setting to raise when every answer is cut off', async () => {
 
   expect(await bot.ask()).toMatchObject({ status: 'failed', reason: expect.stringContaining('MAX_OUTPUT') });
 });
+
+it('lets roles alternate after a hand-off and after a failed turn', async () => {
+  const handOff = calls(['team_chat_send', { text: 'Over to you.', end_turn: true }]);
+  const refused = { status: 400, body: { error: { message: 'No.' } } };
+  const bot = await loneAgent('compatible', inOrder(handOff, refused, chat('Done.')));
+  for (const text of ['One', 'Two', 'Three']) await bot.ask(text);
+
+  const [, second, third] = bot.provider.requests.map(({ body }) => body.messages);
+  expect(third.map(({ role }) => role).join(' ')).toBe('system user assistant tool assistant user assistant user');
+  expect(third.slice(0, second.length)).toEqual(second);
+});

@@ -45,6 +45,18 @@ function withCacheMarks(prompt: Message[]): Message[] {
   );
 }
 
+/**
+ * Mistral's servers and many chat templates refuse a user's message that follows anything but an answer. That is what a
+ * turn leaves behind when it fails or ends with a hand-off, so the silence in which it ended is spelt out.
+ */
+function withRolesInTurn(prompt: Message[]): Message[] {
+  return prompt.flatMap((message, at): Message[] =>
+    message.role === 'user' && at > 1 && prompt[at - 1]?.role !== 'assistant'
+      ? [{ role: 'assistant', content: [{ type: 'text', text: '[SILENT]' }] }, message]
+      : [message],
+  );
+}
+
 export const DIALECTS: Record<ProviderKind, Dialect> = {
   anthropic: {
     open: async (connection, model) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(model),
@@ -88,6 +100,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
     },
     // Some models write ids such as functions.search:0, and are confused by any other.
     ids: /^[\x21-\x7e]{1,40}$/,
+    adjust: ({ prompt }) => ({ prompt: withRolesInTurn(prompt) }),
     sortOut: withThinkingApart,
   },
 };
