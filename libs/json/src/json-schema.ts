@@ -1,4 +1,5 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import type { JsonObject } from './json.js';
 
@@ -23,9 +24,13 @@ const ENDLESS = 'the schema refers to itself without end';
 const validators = new WeakMap<JsonObject, ValidateFunction>();
 
 function validatorFor(schema: JsonObject): ValidateFunction {
-  let validate = validators.get(schema);
+  const known = validators.get(schema);
+  if (known) return known;
+  // Each draft ignores the other's way to describe a tuple. Pydantic writes the newer one, and does not say so.
+  const Draft = typeof schema.$schema === 'string' && /draft-0\d|2019-09/.test(schema.$schema) ? Ajv : Ajv2020;
   // An Ajv instance keeps every schema that it has compiled, so each schema gets its own.
-  if (!validate) validators.set(schema, (validate = new Ajv(options).compile({ ...schema, $async: false })));
+  const validate = new Draft(options).compile({ ...schema, $async: false });
+  validators.set(schema, validate);
   return validate;
 }
 

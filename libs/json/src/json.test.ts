@@ -25,3 +25,10 @@ it('gets through a pattern that would backtrack, and a circle of references', ()
   expect(mismatch({ pattern: '^(a+)+$' }, `${'a'.repeat(5000)}b`)).toContain('must match pattern');
   expect(mismatch({ if: { type: 'string' }, then: { $ref: '#' } }, 'a')).toContain('without end');
 });
+
+it.each([
+  { prefixItems: [{ type: 'string' }], items: false },
+  { $schema: 'http://json-schema.org/draft-07/schema#', items: [{ type: 'string' }], additionalItems: false },
+])('checks the tuple %j', (schema) => {
+  expect([['a'], [1], ['a', 'b']].map((value) => mismatch(schema, value) === undefined)).toEqual([true, false, false]);
+});
