@@ -1,6 +1,6 @@
-import { excerpt, type Json } from '#lib/json';
-import { readLastRead, readMessages, readMissed, type TeamHost } from '#lib/projections';
-import type { ChatReadArguments, Turn } from '#lib/team';
+import { excerpt, fairLength, type Json } from '#lib/json';
+import { findMessages, readLastRead, readMissed, type TeamHost } from '#lib/projections';
+import type { ChatReadArguments, TeamEvent, Turn } from '#lib/team';
 
 const MOST_CHARACTERS = 60_000;
 
@@ -11,14 +11,18 @@ export async function readChat(
   { before, limit = 20 }: ChatReadArguments,
 ): Promise<Json> {
   // Models that fill in every argument write 0 for "from the end".
-  const messages = await readMessages(host, chain.thread, {
+  const found = await findMessages(host, chain.thread, {
     before: before === 0 ? undefined : before,
     limit,
     latest: true,
   });
+  const messages = (await host.journal.at(found)) as TeamEvent<'message.posted'>[];
   const after = Math.max(await readLastRead(host, member, chain.thread), (messages[0]?.seq ?? 1) - 1);
   const unread = new Set(await readMissed(host, member, chain.thread, { after }));
-  const length = Math.floor(MOST_CHARACTERS / Math.max(1, messages.length));
+  const length = fairLength(
+    messages.map(({ data }) => data.text),
+    MOST_CHARACTERS,
+  );
   return messages.map(({ seq, data }) => ({
     id: seq,
     ...(data.notice ? { notice: true } : { from: data.author }),

@@ -60,3 +60,15 @@ export function excerpt(text: string, length: number): string {
   const kept = text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
   return `${kept}… (${text.length - kept.length} more characters)`;
 }
+
+/** The length to cut the longest of these texts to, so that together they have at most `total` characters. */
+export function fairLength(texts: string[], total: number): number {
+  const lengths = texts.map((text) => text.length).sort((a, b) => a - b);
+  let left = total;
+  for (const [at, length] of lengths.entries()) {
+    const share = Math.floor(left / (lengths.length - at));
+    if (length > share) return share;
+    left -= length;
+  }
+  return total;
+}

@@ -34,17 +34,22 @@ export const history: Projection<TeamEvent> = (event, rows) => {
   }
 };
 
+/** What came before the team was born belongs to a deleted namesake. */
+function lookUp(host: TeamHost, name: string, range: Range): Promise<Seq[]> {
+  return host.lookUp(name, { ...range, after: Math.max(range.after ?? 0, host.state.born) });
+}
+
 async function find<Type extends keyof TeamEvents>(
   host: TeamHost,
   name: string,
   range: Range,
 ): Promise<TeamEvent<Type>[]> {
-  const after = Math.max(range.after ?? 0, host.state.born);
-  return (await host.journal.at(await host.lookUp(name, { ...range, after }))) as TeamEvent<Type>[];
+  return (await host.journal.at(await lookUp(host, name, range))) as TeamEvent<Type>[];
 }
 
-export function readMessages(host: TeamHost, thread: string, range: Range): Promise<TeamEvent<'message.posted'>[]> {
-  return find<'message.posted'>(host, chatOf(thread), range);
+/** Where a thread's messages are in the log, oldest first. */
+export function findMessages(host: TeamHost, thread: string, range: Range): Promise<Seq[]> {
+  return lookUp(host, chatOf(thread), range);
 }
 
 export async function readChainEnd(host: TeamHost, chain: Seq): Promise<TeamEvent<'chain.ended'> | undefined> {

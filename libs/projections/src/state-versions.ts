@@ -5,21 +5,19 @@ import type { TeamHost } from './history.js';
 
 export const STATE_VERSIONS = indexTable('state_versions');
 
-type Version = TeamEvent<'state.written' | 'state.deleted'>;
-
 /** It points at the events that hold a key's versions, so a value is stored once. */
 export const stateVersions: Projection<TeamEvent> = ({ type, data, seq }, rows) => {
   if (type === 'state.written' || type === 'state.deleted')
     rows.index(nameOf(data.thread ?? null, data.key), seq, STATE_VERSIONS);
 };
 
-/** The writes and deletes of a key, oldest first. */
-export async function readVersions(
+/** Where the writes and deletes of a key are in the log, oldest first. */
+export function findVersions(
   host: TeamHost,
   { key, thread }: { key: string; thread?: string },
   after: Seq,
   limit: number,
-): Promise<Version[]> {
+): Promise<Seq[]> {
   const range = { after: Math.max(after, host.state.born), limit };
-  return (await host.journal.at(await host.lookUp(nameOf(thread ?? null, key), range, STATE_VERSIONS))) as Version[];
+  return host.lookUp(nameOf(thread ?? null, key), range, STATE_VERSIONS);
 }

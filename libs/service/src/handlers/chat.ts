@@ -1,9 +1,9 @@
-import { DEFAULT_PAGE, type ChainView, type chatOperations, type MessageView } from '#lib/api';
-import { readChainEnd, readMessages } from '#lib/projections';
+import type { ChainView, chatOperations, MessageView } from '#lib/api';
+import { findMessages, readChainEnd } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
 import { chainStatus, eventOf, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
-import { numberAfter, page } from './paging.js';
+import { eventPage, numberAfter } from './paging.js';
 
 function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {
   const { author, text, thread, in_reply_to, notice, scripted } = data;
@@ -39,13 +39,13 @@ export const chatHandlers: Handlers<typeof chatOperations> = {
 
   async 'message.list'(request, team) {
     await team.read((state) => requireRealTeam(state, 'team chat'));
-    const { thread = MAIN_THREAD, latest, limit = DEFAULT_PAGE } = request;
+    const { thread = MAIN_THREAD, latest } = request;
     const from = numberAfter(request.after);
-    const fetch = async (most: number): Promise<TeamEvent<'message.posted'>[]> =>
+    const find = async (limit: number): Promise<Seq[]> =>
       latest
-        ? (await readMessages(team.host, thread, { before: from, limit: most, latest })).reverse()
-        : readMessages(team.host, thread, { after: from, limit: most });
-    const { items, next } = await page({ limit }, fetch, ({ seq }) => seq, messageView);
+        ? (await findMessages(team.host, thread, { before: from, limit, latest })).reverse()
+        : findMessages(team.host, thread, { after: from, limit });
+    const { items, next } = await eventPage(request, team.host, find, messageView);
     return { items: latest ? items.reverse() : items, next };
   },
 

@@ -1,6 +1,11 @@
 import { DEFAULT_PAGE } from '#lib/api';
 import { parseJson, type Json } from '#lib/json';
-import { Refusal } from '#lib/rules';
+import type { TeamHost } from '#lib/projections';
+import { Refusal, type Seq } from '#lib/rules';
+import type { TeamEvent, TeamEvents } from '#lib/team';
+
+const PAGE_CHARACTERS = 2 * 1024 * 1024;
+const EVENTS_PER_READ = 50;
 
 function badCursor(): Refusal {
   return new Refusal('invalid', 'after must be the "next" of an earlier page.');
@@ -37,4 +42,26 @@ export async function page<Row, Item>(
   const rows = await fetch(limit + 1);
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(view), next: last === undefined ? null : String(cursor(last)) };
+}
+
+/** A page of the events at the positions that `find` gives. It ends early where they are large, and reads no further. */
+export async function eventPage<Type extends keyof TeamEvents, Item>(
+  { limit = DEFAULT_PAGE }: { limit?: number },
+  host: TeamHost,
+  find: (limit: number) => Promise<Seq[]>,
+  view: (event: TeamEvent<Type>) => Item,
+): Promise<{ items: Item[]; next: string | null }> {
+  const seqs = await find(limit + 1);
+  const items: Item[] = [];
+  let size = 0;
+  while (items.length < Math.min(limit, seqs.length) && size < PAGE_CHARACTERS) {
+    const wanted = seqs.slice(items.length, Math.min(limit, items.length + EVENTS_PER_READ));
+    for (const event of await host.journal.at(wanted)) {
+      if (size >= PAGE_CHARACTERS) break;
+      const item = view(event as TeamEvent<Type>);
+      items.push(item);
+      size += JSON.stringify(item).length;
+    }
+  }
+  return { items, next: items.length < seqs.length ? String(seqs[items.length - 1]) : null };
 }

@@ -1,9 +1,9 @@
 import type { StateLine, stateOperations } from '#lib/api';
-import { readVersions } from '#lib/projections';
+import { findVersions } from '#lib/projections';
 import { known } from '#lib/rules';
-import { eventOf, isLive, requireEntry, requireRealTeam, type Team } from '#lib/team';
+import { eventOf, isLive, requireEntry, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { DONE, iso, type Handlers } from './context.js';
-import { numberAfter, page } from './paging.js';
+import { eventPage, numberAfter, page } from './paging.js';
 
 function line({ key, thread, version, by }: StateLine): StateLine {
   return { key, thread, version, by };
@@ -45,11 +45,11 @@ export const stateHandlers: Handlers<typeof stateOperations> = {
 
   async 'state.history'(request, team) {
     await team.read((state) => requireRealTeam(state, 'team state'));
-    return page(
+    return eventPage(
       request,
-      (limit) => readVersions(team.host, request, numberAfter(request.after) ?? 0, limit),
-      ({ seq }) => seq,
-      (event) => ({
+      team.host,
+      (limit) => findVersions(team.host, request, numberAfter(request.after) ?? 0, limit),
+      (event: TeamEvent<'state.written' | 'state.deleted'>) => ({
         ...line(event.data),
         seq: event.seq,
         time: iso(event.time),

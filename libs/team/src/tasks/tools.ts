@@ -1,3 +1,4 @@
+import { excerpt, fairLength } from '#lib/json';
 import type { Team } from '../team.js';
 import { id, object, teamTool, text } from '../tools/tool.js';
 import { blockersOf } from './dependencies.js';
@@ -6,10 +7,13 @@ import { claimTask, createTask, TASK_TEXT_LIMITS as MOST, updateTask } from './t
 
 const MOST_LISTED = 100;
 const RECENT = 30;
+/** For all the notes of one list, which has to fit into a prompt. */
+const LISTED_NOTES = 30_000;
 const ids = { type: 'array', items: id(), maxItems: MOST.dependencies };
 
-function line(team: Team, task: Task): object {
-  const { id, subject, status, owner, note } = task;
+function line(team: Team, task: Task, noteLength = MOST.note): object {
+  const { id, subject, status, owner } = task;
+  const note = task.note && excerpt(task.note, noteLength);
   const blockers = blockersOf(team, task);
   return { id, subject, status, owner: owner?.name, blocked_by: blockers.length > 0 ? blockers : undefined, note };
 }
@@ -33,11 +37,16 @@ export const taskList = teamTool({
   description: 'List the open tasks and the latest closed ones.',
   parameters: object([], {}),
   run({ state: team }) {
-    const open = [];
-    for (const task of team.tasks.open) if (open.push(line(team, task)) === MOST_LISTED) break;
+    const open: Task[] = [];
+    for (const task of team.tasks.open) if (open.push(task) === MOST_LISTED) break;
     const closed = team.tasks.all.slice(-RECENT).filter((task) => !isOpen(task.status));
     const more = team.tasks.open.size - open.length || undefined;
-    return { result: JSON.stringify({ open, more, closed: closed.map((task) => line(team, task)) }) };
+    const noteLength = fairLength(
+      [...open, ...closed].map(({ note = '' }) => note),
+      LISTED_NOTES,
+    );
+    const lines = (tasks: Task[]): object[] => tasks.map((task) => line(team, task, noteLength));
+    return { result: JSON.stringify({ open: lines(open), more, closed: lines(closed) }) };
   },
 });
 
