@@ -5,6 +5,7 @@ import { startNats } from './harness/nats.js';
 import { startNode, startOutside, TOKEN } from './harness/nodes.js';
 import { startPostgres } from './harness/postgres.js';
 import { describeWith, freePort } from './harness/programs.js';
+import { serve } from './harness/server.js';
 import { grpcCaller, natsCaller, natsClient, STREAMS } from './harness/transports.js';
 import { eventually } from './harness/waiting.js';
 
@@ -14,6 +15,15 @@ const takeStream = (name) => STREAMS.find(({ operation }) => operation === name)
 
 /** The clerk calls the service's tool, and then says that it is done. */
 const behave = ({ step }) => (step === 0 ? [call('refund', { order: 'A-17' })] : 'Done.');
+
+async function openShop(node) {
+  await node.call('tool.offer', { name: 'refund', description: 'Pays back.', parameters: { type: 'object' } });
+  await node.call('tool.trust', { name: 'refund', trusted: true });
+  await node.team('shop', [
+    { name: 'clerk', tools: ['refund'] },
+    { name: 'legal', remote: true },
+  ]);
+}
 
 /** A team on one of two nodes. `other` is the node that does not own it. */
 async function shop() {
@@ -31,12 +41,7 @@ async function shop() {
   });
   const { name } = held.find(({ id }) => id === teamStream('main', 'shop').shard);
   const [owner, other] = name === 'n1' ? nodes : nodes.reverse();
-  await other.call('tool.offer', { name: 'refund', description: 'Pays back.', parameters: { type: 'object' } });
-  await other.call('tool.trust', { name: 'refund', trusted: true });
-  await other.team('shop', [
-    { name: 'clerk', tools: ['refund'] },
-    { name: 'legal', remote: true },
-  ]);
+  await openShop(other);
   const ask = async (text, node = other) => {
     const { chain } = await node.call('message.post', { team: 'shop', text });
     return async (reader = other) => (await reader.call('chain.get', { team: 'shop', chain, wait: 60 })).result;
@@ -95,4 +100,28 @@ describeWith(['postgres', 'nats-server'], 'programs on a cluster', () => {
     await ask('@clerk refund it', owner);
     expect((await eventually(() => take(owner), 30_000)).call).toMatchObject({ tool: 'refund' });
   });
+});
+
+it('gives no work to a program whose token was revoked while it waited', async () => {
+  const muster = await serve({ behave, grpcPort: 0 });
+  await openShop(muster);
+  const grpc = grpcCaller(muster.server.grpcAddress);
+  const takes = [
+    ['turn.take', seat, { role: 'agent', ...seat }],
+    ['call.take', { tools: ['refund'] }, { role: 'service' }],
+  ];
+  const streams = [];
+  for (const [name, input, rights] of takes) {
+    const { id, token } = await muster.call('token.create', { name: 'old', ...rights });
+    const stream = grpc.stream(takeStream(name), input, { token });
+    await stream.accepted;
+    streams.push({ id, stream });
+  }
+  await eventually(() => muster.server.muster.polls.size === 2);
+  for (const { id } of streams) await muster.call('token.revoke', { id });
+  await muster.call('message.post', { team: 'shop', text: '@legal @clerk go' });
+
+  for (const { stream } of streams) expect(await stream.ended).toMatchObject({ error: { code: 'unauthenticated' } });
+  expect(await muster.events('shop', 'call.taken')).toEqual([]);
+  for (const [name, input] of takes) expect(await muster.call(name, { ...input, wait: 30 })).not.toEqual({});
 });

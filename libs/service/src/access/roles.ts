@@ -10,6 +10,8 @@ export interface Principal {
   account: string;
   name: string;
   role: Role;
+  /** The token's ID. The operator's own token has none here, since it cannot be revoked. */
+  id?: string;
   /** The one member that an `agent` token serves. */
   team?: string;
   agent?: string;

@@ -28,6 +28,10 @@ export function newToken(): string {
   return `mst_${randomBytes(32).toString('base64url')}`;
 }
 
+function unknownToken(): Refusal {
+  return new Refusal('unauthenticated', 'This token is not known, or was revoked.');
+}
+
 /** Only hashes are stored. A token is random, so a fast hash is as good as a slow one. */
 export class Tokens {
   private trusted = new Map<string, Promise<Principal | undefined>>();
@@ -48,7 +52,14 @@ export class Tokens {
     const principal = await found;
     if (principal) return principal;
     trusted.delete(token);
-    throw new Refusal('unauthenticated', 'This token is not known, or was revoked.');
+    throw unknownToken();
+  }
+
+  /** For a request that has waited, before it takes work that it could no longer be given. */
+  async confirm({ id }: Principal): Promise<void> {
+    if (id === undefined) return;
+    const rows = await this.store.sql`SELECT id FROM tokens WHERE id = ${id} AND revoked_at IS NULL`;
+    if (rows.length === 0) throw unknownToken();
   }
 
   /**
@@ -94,9 +105,10 @@ export class Tokens {
     const hash = digest(token);
     if (hash === this.ownerHash) return { account: FIRST_ACCOUNT, name: 'owner', role: 'owner' };
     const [row] = await this.store.sql<TokenRow>`
-      SELECT account, name, role, team, agent FROM tokens WHERE hash = ${hash} AND revoked_at IS NULL`;
+      SELECT id, account, name, role, team, agent FROM tokens WHERE hash = ${hash} AND revoked_at IS NULL`;
     return (
       row && {
+        id: row.id,
         account: row.account,
         name: row.name,
         role: row.role,

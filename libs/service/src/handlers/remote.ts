@@ -61,7 +61,8 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
       }
       const isOffered = (): boolean => offeredTurn(member) !== undefined;
       if (!isOffered()) await team.until((end - performance.now()) / 1000, isOffered);
-      // A caller that has gone would hold the turn until its lease lapsed.
+      // A caller that has gone, or will be refused, would hold the turn until its lease lapsed.
+      await team.parts.tokens.confirm(team.caller.principal);
       if (signal.aborted || !isOffered()) return {};
     }
   },

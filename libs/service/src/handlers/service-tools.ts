@@ -33,7 +33,10 @@ async function change<Type extends keyof AccountInputs>(
 }
 
 async function claimAny(context: AccountContext, tools: string[]): Promise<ServiceCall | undefined> {
-  for (const offered of await readOfferedCalls(context.parts.store, context.principal.account, tools)) {
+  const { parts, principal } = context;
+  const waiting = await readOfferedCalls(parts.store, principal.account, tools);
+  if (waiting.length > 0) await parts.tokens.confirm(principal);
+  for (const offered of waiting) {
     try {
       return await context.toTeam('call.claim', offered);
     } catch (error) {
