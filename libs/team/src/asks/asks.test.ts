@@ -25,6 +25,12 @@ it('wakes nobody for in_reply_to without the name, or the name without in_reply_
   expect(step.results).toEqual([expect.stringContaining('only with the @name'), expect.stringContaining('no edge')]);
 });
 
+it('tells a recipient whose post woke nobody how to answer, and delivers the post that it closes with', () => {
+  const team = asked();
+  expect(team.when(bob.calls(send('42'))).results).toEqual([expect.stringContaining('did not reach ann')]);
+  expect(team.when(bob.says('42')).of('wake.queued')).toMatchObject([{ agent: 'ann', messages: [idOf(team, '42')] }]);
+});
+
 it('lets the recipient ask back', () => {
   const team = asked();
   team.when(bob.says('@ann which region?'), ann.says('Europe'), bob.says('42'), ann.says('42 in Europe'));

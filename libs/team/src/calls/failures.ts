@@ -22,7 +22,8 @@ export function takeFailure(d: TeamDecision, failure: CallInputs['call.failed'])
   if (kind === 'retryable') return retry(d, turn, message, retry_after);
   // Each further attempt at a summary is given less of the transcript.
   if (call.kind === 'compaction' ? turn.retries < PATIENCE : turn.compactions === 0) return takeStep(d, turn);
-  endTurn(d, turn, 'failed', { reason: `The request does not fit the model, even as a summary. ${message}` });
+  const advice = "Send less at once, or raise the provider's context_window if the model has a larger one.";
+  endTurn(d, turn, 'failed', { reason: `The request does not fit the model, even as a summary. ${message} ${advice}` });
 }
 
 function retry(d: TeamDecision, turn: Turn, message: string, retryAfter = 0): void {

@@ -1,6 +1,8 @@
+import { listed } from '#lib/json';
 import { Refusal, type Seq } from '#lib/rules';
 import { asksTo } from '../asks/asks.js';
 import { flag, id, object, teamTool, text, type ToolSpec } from '../tools/tool.js';
+import type { Turn } from '../turns/events.js';
 import { wakes } from './events.js';
 import { explain } from './outcomes.js';
 import { draft, post, requireFit, type Wishes } from './posting.js';
@@ -15,7 +17,9 @@ export const chatSend = teamTool<{ text: string; end_turn?: boolean } & Wishes>(
     in_reply_to: id('The id of the message that you answer. Also @name its author.'),
     response_required: flag('You need an answer, and are woken even if none comes.'),
     ack_required: flag('The recipient must restate the request for you to verify.'),
-    end_turn: flag('End your turn once this is sent. Use it for a hand-off.'),
+    end_turn: flag(
+      'End your turn once this is sent. Only for a hand-off: give an answer or a result as your closing text.',
+    ),
   }),
   run(d, turn, { text, end_turn, in_reply_to, response_required, ack_required }) {
     requireFit(d.state, text);
@@ -38,12 +42,19 @@ export const chatSend = teamTool<{ text: string; end_turn?: boolean } & Wishes>(
     if (verdicts.length === 0) {
       lines.push(in_reply_to ? 'Nobody was woken: in_reply_to wakes only with the @name.' : 'Nobody was woken.');
     }
+    if (missed.length === verdicts.length) lines.push(...stillWaiting(turn));
     if (message.namesUser) lines.push('A person was asked to look.');
     if (response_required)
       lines.push('The answer will wake you. Note the wait with task_create if it helps, and go on.');
     return { result: lines.join(' '), ends_turn: (end_turn && missed.length === 0) || undefined };
   },
 });
+
+/** A model that has posted its answer where it woke nobody would otherwise think itself done, and close in silence. */
+function stillWaiting({ chain, member }: Turn): string[] {
+  const askers = new Set(asksTo(chain, member).flatMap(({ shown, from }) => (shown ? from.name : [])));
+  return askers.size > 0 ? [`This did not reach ${listed(askers)}. If it is your answer, close with it.`] : [];
+}
 
 export interface ChatReadArguments {
   before?: Seq;
