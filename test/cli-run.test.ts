@@ -221,3 +221,13 @@ describeWith(['python3'], 'at a terminal', () => {
     expect(await run.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('The whole answer') });
   });
 });
+
+it.each([
+  ['MUSTER_COMPATIBLE_URL', 'localhost:11434'],
+  ['MUSTER_PRICES', 'no-such-prices.json'],
+])('refuses a wrong %s in one line, as bad configuration', async (variable, value) => {
+  const { code, stderr } = await cli({ [variable]: value }).run('run', EXAMPLE, 'Hello');
+
+  expect(code).toBe(2);
+  expect(stderr).toMatch(new RegExp(`^error: .*${variable}.*\\n$`));
+});

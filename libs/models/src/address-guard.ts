@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import { SettingError } from './endpoints.js';
 
 export const ALLOWED_ADDRESSES = 'MUSTER_ALLOWED_ADDRESSES';
 
@@ -26,7 +27,7 @@ export class AddressGuard {
     this.allowed = allowed.map((entry) => {
       const range = isIP(entry) ? `${entry}/${isIP(entry) === 4 ? 32 : 128}` : entry;
       if (ipaddr.isValidCIDR(range)) return ipaddr.parseCIDR(range);
-      throw new Error(`${ALLOWED_ADDRESSES} takes addresses and ranges such as 10.1.0.0/16, not "${entry}".`);
+      throw new SettingError(`${ALLOWED_ADDRESSES} takes addresses and ranges such as 10.1.0.0/16, not "${entry}".`);
     });
   }
 

@@ -2,6 +2,11 @@ export const PROVIDER_KINDS = ['anthropic', 'openai', 'google', 'compatible'] as
 export type ProviderKind = (typeof PROVIDER_KINDS)[number];
 export type Environment = Record<string, string | undefined>;
 
+/** A variable of the environment is wrong. The message names it. */
+export class SettingError extends Error {
+  override readonly name = 'SettingError';
+}
+
 /** What someone has said about a provider. Whatever is left out has a default. */
 export interface ProviderSettings {
   kind: ProviderKind;
@@ -105,7 +110,7 @@ export function countFrom(env: Environment, variable: string): number | undefine
   const value = env[variable]?.trim();
   if (!value) return undefined;
   if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
-  throw new Error(`${variable} must be a whole number above 0, not ${JSON.stringify(value)}.`);
+  throw new SettingError(`${variable} must be a whole number above 0, not ${JSON.stringify(value)}.`);
 }
 
 export function listFrom(env: Environment, variable: string): string[] {
@@ -127,7 +132,7 @@ export function settingsFrom(env: Environment): ProviderSettings[] {
     };
     const problem = endpointProblem(endpointOf(kind, settings, keyVariable));
     if (problem)
-      throw new Error(`The provider ${kind} ${problem}. Check ${urlVariable}, ${keyVariable} and ${prefix}*.`);
+      throw new SettingError(`The provider ${kind} ${problem}. Check ${urlVariable}, ${keyVariable} and ${prefix}*.`);
     return settings;
   });
 }

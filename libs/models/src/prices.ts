@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { mismatch, parseJson } from '#lib/json';
 import type { Usage } from '#lib/team';
+import { SettingError } from './endpoints.js';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. The cache's prices default to `input`. */
 export interface Price {
@@ -49,14 +50,14 @@ export function readPrices(file: string | undefined): Prices {
   const parsed = parseJson(readPriceFile(file));
   const problem = 'problem' in parsed ? `it ${parsed.problem}` : mismatch(TABLE, parsed.value);
   if ('value' in parsed && !problem) return { ...BUILT_IN, ...(parsed.value as unknown as Prices) };
-  throw new Error(`MUSTER_PRICES names ${file}, which is no price table: ${problem}.`);
+  throw new SettingError(`MUSTER_PRICES names ${file}, which is no price table: ${problem}.`);
 }
 
 function readPriceFile(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch (cause) {
-    throw new Error(`MUSTER_PRICES names a file that cannot be read: ${(cause as Error).message}`, { cause });
+    throw new SettingError(`MUSTER_PRICES names a file that cannot be read: ${(cause as Error).message}`, { cause });
   }
 }
 
