@@ -214,6 +214,8 @@ it('makes no call that the daily budget does not cover, and goes on when it is r
 it("is not changed by what a caller in the same process does to a request's or an answer's objects", async () => {
   const { muster } = (await serve()).server;
   await muster.call('team.apply', { name: 'solo' });
+  for (const odd of [new Date(), 1n])
+    await expect(muster.call('state.put', { team: 'solo', key: 'k', value: [odd] })).rejects.toThrow('not plain JSON');
   const value = { list: [1] };
   await muster.call('state.put', { team: 'solo', key: 'k', value });
   value.list.push(2);

@@ -70,7 +70,7 @@ function satisfying(name: string, message: string, validate: (value: unknown) =>
 
 const storable = satisfying(
   'storable',
-  'is nested more than 64 levels deep, or has a number out of range',
+  'is nested more than 64 levels deep, has a number out of range, or is not plain JSON',
   (v) => !unstorable(v),
 );
 

@@ -13,7 +13,10 @@ export function isJsonObject(value: unknown): value is JsonObject {
 /** Why a parsed value would not come back from the log as it went in, if there is a reason. */
 export function unstorable(value: unknown, depth = 1): string | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : 'has a number that is out of range';
+  if (['bigint', 'function', 'symbol'].includes(typeof value)) return `has a ${typeof value}, which JSON cannot hold`;
   if (typeof value !== 'object' || value === null) return undefined;
+  if ('toJSON' in value && typeof value.toJSON === 'function')
+    return 'has an object, such as a date, that is not plain JSON';
   if (depth > MAX_NESTING) return `is nested more than ${MAX_NESTING} levels deep`;
   for (const item of Object.values(value)) {
     const reason = unstorable(item, depth + 1);

@@ -1,6 +1,8 @@
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { buildSqlTag } from 'typeorm/util/SqlTagUtils.js';
+import { Refusal } from '#lib/rules';
 import { migrations } from '../../../migrations/index.js';
 import {
   columnsOf,
@@ -14,6 +16,8 @@ import {
 } from './store.js';
 
 const MIGRATION_LOCK = 0x6d757374;
+/** A database that has gone without closing its connections would otherwise be waited for without end. */
+const PATIENCE = 20_000;
 
 /**
  * Each write is one statement, never an open transaction, so a node that freezes holds no lock. Taking over a shard
@@ -57,7 +61,14 @@ export async function openPostgres(url: string, onError: (error: unknown) => voi
     poolErrorHandler: onError,
     extra: { keepAlive: true, onConnect: requireDurableCommits },
   });
-  await data.initialize();
+  await data.initialize().catch((cause: Error & { code?: string }) => {
+    throw new Refusal(
+      'unavailable',
+      `Could not connect to Postgres: ${cause.message || cause.code}. Check MUSTER_DATABASE_URL.`,
+      undefined,
+      { cause },
+    );
+  });
   try {
     // Pods that start together take turns: the lock lasts as long as this transaction, on a connection of its own.
     await data.transaction(async (guard) => {
@@ -69,14 +80,19 @@ export async function openPostgres(url: string, onError: (error: unknown) => voi
     throw error;
   }
   const pool = (data.driver as PostgresDriver).master as pg.Pool;
-  const run = async (query: pg.QueryConfig): Promise<Set<string>> => {
-    const limited = { ...query, query_timeout: 15_000 };
-    return new Set((await pool.query<{ stream: string }>(limited)).rows.map((row) => row.stream));
+  const query = async <Row>(config: pg.QueryConfig): Promise<Row[]> => {
+    const limited = { query_timeout: PATIENCE, ...config };
+    return (await pool.query(limited)).rows as Row[];
   };
+  const run = async (config: pg.QueryConfig): Promise<Set<string>> =>
+    new Set((await query<{ stream: string }>(config)).map((row) => row.stream));
   return {
     dialect: 'postgres',
     writers: 2,
-    sql: async (strings, ...values) => rowsOf(await data.sql<unknown[]>(strings, ...values).catch(classify)),
+    sql<Row>(strings: TemplateStringsArray, ...expressions: unknown[]): Promise<Row[]> {
+      const { query: text, parameters: values } = buildSqlTag({ driver: data.driver, strings, expressions });
+      return query<Row>({ text, values }).catch(classify);
+    },
     append: (appends) => run(appendQuery(appends)),
     project: (batches) => run(projectQuery(batches)),
     close: () => data.destroy(),
@@ -93,11 +109,6 @@ async function requireDurableCommits(client: pg.ClientBase): Promise<void> {
 /** Anything but a fault in the statement or its data (SQLSTATE classes 22, 23 and 42) may pass. */
 function classify(error: unknown): never {
   throw /^(22|23|42)/.test(String((error as { code?: string }).code)) ? error : storeDown(error);
-}
-
-/** TypeORM answers an UPDATE or a DELETE with the rows and their count. */
-function rowsOf<T>(result: unknown[]): T[] {
-  return (Array.isArray(result[0]) ? result[0] : result) as T[];
 }
 
 function appendQuery(appends: Append[]): pg.QueryConfig {

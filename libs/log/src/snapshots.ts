@@ -67,5 +67,9 @@ export async function loadSnapshot(
   if (!row) return undefined;
   const bytes = row.state.subarray(CHECKSUM_BYTES);
   if (!hash('sha256', bytes, 'buffer').equals(row.state.subarray(0, CHECKSUM_BYTES))) return undefined;
-  return { head: { seq: row.seq, hash: row.hash }, state: deserialize(bytes), bytes: bytes.length };
+  try {
+    return { head: { seq: row.seq, hash: row.hash }, state: deserialize(bytes), bytes: bytes.length };
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { atEnd, scratchFolder } from '../../../test/harness/cleanup.js';
 import { startPostgres } from '../../../test/harness/postgres.js';
-import { describeWith } from '../../../test/harness/programs.js';
+import { describeWith, freePort } from '../../../test/harness/programs.js';
 import * as log from './index.js';
 
 const [red, blue] = ['red', 'blue'].map((name) => log.streamFor('team', 'main', name));
@@ -186,6 +186,13 @@ function contract(locate) {
     await expect(open()).rejects.toThrow('A newer Muster');
   });
 }
+
+it('says so when Postgres cannot be reached at the start', async () => {
+  const url = `postgres://muster:secret@127.0.0.1:${await freePort()}/muster`;
+  await expect(log.openStore({ url })).rejects.toThrow(
+    /^Could not connect to Postgres: .*ECONNREFUSED.* Check MUSTER_DATABASE_URL\.$/,
+  );
+});
 
 describe('the SQLite store', () => contract(() => ({ file: join(scratchFolder(), 'muster.db') })));
 describeWith(['postgres'], 'the Postgres store', () => contract(async () => ({ url: (await startPostgres()).url })));

@@ -21,6 +21,7 @@ import {
   type Endpoint,
   type ProviderSettings,
   type ResolveModel,
+  SettingError,
 } from '#lib/models';
 import { FIRST_ACCOUNT } from './access/roles.js';
 import { Sealer } from './access/sealing.js';
@@ -70,10 +71,10 @@ export class AccountModels {
     }
     this.shared = listFrom(env, 'MUSTER_SHARED_PROVIDERS');
     if (!this.shared.every(isKind))
-      throw new Error(`MUSTER_SHARED_PROVIDERS takes any of: ${PROVIDER_KINDS.join(', ')}.`);
+      throw new SettingError(`MUSTER_SHARED_PROVIDERS takes any of: ${PROVIDER_KINDS.join(', ')}.`);
     this.usual = env.MUSTER_MODEL?.trim() || undefined;
     if (this.usual && this.usual !== SCRIPTED && !splitModel(this.usual).every(Boolean))
-      throw new Error(`MUSTER_MODEL must be provider/name, such as compatible/${this.usual}, or scripted.`);
+      throw new SettingError(`MUSTER_MODEL must be provider/name, such as compatible/${this.usual}, or scripted.`);
   }
 
   choices(account: string): Promise<AccountChoices> {

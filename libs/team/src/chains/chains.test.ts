@@ -1,4 +1,4 @@
-import { ann, bob, crew, given, person, request } from '../testing/index.js';
+import { ann, bob, crew, given, person, request, send } from '../testing/index.js';
 import { chainStatus } from './ending.js';
 
 it('bounds two agents that keep asking each other, and says so', () => {
@@ -18,6 +18,29 @@ it("fails with its first agent's turn", () => {
 it('falls back on the last message for a result', () => {
   const team = given(crew(), person.says('go'), ann.says('@bob find X'), bob.says('42'), ann.isSilent);
   expect(team.all.ending.result).toBe('42');
+});
+
+it('keeps the result when a colleague closes with a question and then with a courtesy', () => {
+  const team = given(crew(), person.says('go'), ann.says('@bob draft it'), bob.says('@ann here it is. Any changes?'));
+  team.when(ann.says('The finished piece, in full.'), bob.says('Glad it works.'), ann.isSilent);
+  expect(team.all.ending.result).toBe('The finished piece, in full.');
+});
+
+it("does not take the first agent's answer to a question for the result", () => {
+  const team = given(crew(), person.says('go'), ann.says('@bob draft it'), bob.says('@ann which format?'));
+  team.when(ann.says('Markdown.'), bob.says('The finished piece, in full.'), ann.isSilent);
+  expect(team.all.ending.result).toBe('The finished piece, in full.');
+});
+
+it('takes a result that was posted by tool over an earlier closing text', () => {
+  const team = given(
+    crew(),
+    person.says('go'),
+    ann.says('', { parts: [send('@bob draft it')] }),
+    ann.says('I asked bob.'),
+  );
+  team.when(bob.says('A draft.'), ann.says('', { parts: [send('The finished piece.', { end_turn: true })] }));
+  expect(team.all.ending.result).toBe('The finished piece.');
 });
 
 it('is waiting only while nothing but a person can move it', () => {

@@ -51,7 +51,10 @@ function end(d: TeamDecision, chain: Chain, status: ChainEnding, reason?: string
 
 function resultOf(chain: Chain): Json {
   if (chain.outputSchema) return chain.output?.value ?? null;
-  return (chain.closings.findLast((post) => post.woke.length === 0) ?? chain.last)?.text ?? null;
+  const { conclusion, last } = chain;
+  // One that went on to answer a colleague's question may be the result, or a mere "yes" on the way to it.
+  const wasAnAside = conclusion?.woke.length && conclusion.text.length < (last?.text.length ?? 0);
+  return (wasAnAside ? last : (conclusion ?? last))?.text ?? null;
 }
 
 /** `waiting` means that nothing in the chain can move until a person acts. */

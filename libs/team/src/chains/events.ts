@@ -31,8 +31,8 @@ export interface Chain {
   first: Member | undefined;
   /** How the first agent's latest work ended. */
   firstEnding: { outcome: TurnOutcome; reason: string | undefined } | undefined;
-  /** The first agent's closing texts. */
-  closings: Post[];
+  /** The first agent's latest last word in a turn that woke nobody by a mention. */
+  conclusion: Post | undefined;
   last: Post | undefined;
   /** The JSON that passed the output schema. */
   output: { value: Json } | undefined;
@@ -77,7 +77,7 @@ export const evolveChains: Evolvers<Team, ChainEvents> = {
       traceparent: data.traceparent,
       first: undefined,
       firstEnding: undefined,
-      closings: [],
+      conclusion: undefined,
       last: undefined,
       output: undefined,
       askedForOutput: false,

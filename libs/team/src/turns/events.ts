@@ -170,7 +170,9 @@ export const evolveTurns: Evolvers<Team, TurnEvents> = {
     collectAnswers(turn, outcome, post, reason);
     if (member === chain.first) {
       chain.firstEnding = { outcome, reason };
-      if (post) chain.closings.push(post);
+      // Models often give the result by tool and then close in silence.
+      const lastWord = post ?? turn.posts.at(-1);
+      if (lastWord?.woke.length === 0) chain.conclusion = lastWord;
     }
     clearDeadline(team, turn);
     setHold(team, turn, undefined);
