@@ -92,7 +92,7 @@ export const evolveWakes: Evolvers<Team, WakeEvents> = {
     if (reason === 'output_due') chain.askedForOutput = true;
     if (!messages) return;
     // Whether a post has woken someone still matters to the chain's result and to the asks that remain open.
-    const posts = new Set([...chain.asks].flatMap((open) => [...open.answers, open.lastPost]));
+    const posts = new Set([chain.conclusion, ...[...chain.asks].flatMap((open) => [...open.answers, open.lastPost])]);
     for (const post of posts) if (post && messages.includes(post.id)) post.woke.push(wake.member.id);
   },
   'wakes.cancelled'(team, { wakes, reason }, event) {
