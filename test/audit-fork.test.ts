@@ -91,6 +91,15 @@ function onEitherStore(environment) {
     await muster.call('team.erase', { team });
     expect(await muster.events(team)).toMatchObject([record, { seq: 2, type: 'team.erased' }]);
   });
+
+  it('erasing a log that has lost its beginning still leaves the record', async () => {
+    const { muster, team } = await newsroomAtWork({ env: await environment() });
+    const { events, hash } = await muster.call('audit.verify', { team });
+    const { id } = await muster.call('team.get', { team });
+    await muster.server.muster.parts.store.sql`DELETE FROM commits WHERE stream = ${id} AND first_seq = 1`;
+    expect(await muster.call('team.erase', { team })).toEqual({ events, hash });
+    expect(await muster.events(team)).toMatchObject([{ seq: 1, type: 'team.erased', data: { events, hash } }]);
+  });
 }
 
 describe('on SQLite', () => onEitherStore(async () => ({})));
@@ -160,11 +169,16 @@ it("erases only with --yes, and leaves none of the team's words in the files of 
   await muster.run('tale', 'Rumpelstiltskin '.repeat(5000));
   await muster.call('state.put', { team: 'tale', key: 'Rumpelstiltskin', value: 1 });
   await muster.call('message.list', { team: 'tale' });
+  // Rows that were deleted before the erasure lie in free pages.
+  await muster.call('state.put', { team: 'tale', key: 'name', value: 'Rumpelstiltskin '.repeat(10_000) });
+  await muster.server.muster.parts.store.sql`
+    INSERT INTO snapshots SELECT stream, 'old', first_seq, hash, events FROM commits`;
   const shell = cli({ MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token });
 
   expect(await shell.run('team', 'erase', 'tale')).toMatchObject({ code: 2, stderr: expect.stringMatching('--yes') });
   expect(await shell.json('audit', 'fork', 'tale', '--at', '2', 'retold')).toMatchObject({ team: 'retold' });
   await muster.call('team.erase', { team: 'retold' });
+  await muster.call('team.rebuild', { team: 'tale' });
   expect(traces()).not.toEqual([]);
   expect((await shell.run('team', 'erase', 'tale', '--yes')).code).toBe(0);
   expect(traces()).toEqual([]);

@@ -1,5 +1,5 @@
 import { encode, origin, sealLines, type Commit, type Store } from '#lib/log';
-import { known } from '#lib/rules';
+import { isRefusal, known } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import { teamRules, type TeamEvent, type TeamInputs } from '#lib/team';
 import type { Target } from './fork.js';
@@ -11,10 +11,12 @@ type Erasure = TeamInputs['team.erased'];
 
 /** The records of earlier erasures, with which a log begins. They outlast later ones. */
 async function earlierRecords(log: StoredLog): Promise<TeamEvent<'team.erased'>[]> {
-  const records = [];
+  const records: TeamEvent<'team.erased'>[] = [];
   while (records.length < (await log.last())) {
-    const event = await eventAt(log, records.length + 1);
-    if (event.type !== 'team.erased') break;
+    const event = await eventAt(log, records.length + 1).catch((error: unknown) => {
+      if (!isRefusal(error, 'damaged')) throw error;
+    });
+    if (event?.type !== 'team.erased') break;
     records.push(event);
   }
   return records;
@@ -24,46 +26,41 @@ async function earlierRecords(log: StoredLog): Promise<TeamEvent<'team.erased'>[
 async function replaceLog(store: Store, stream: string, { last_seq, hash, marks, events }: Commit): Promise<void> {
   const emptied = `${stream}/erased`;
   await store.sql`DELETE FROM commits WHERE stream = ${emptied}`;
+  // The first commit of a damaged log may be missing.
+  const [first] = await store.sql<{ seq: number }>`SELECT min(first_seq) AS seq FROM commits WHERE stream = ${stream}`;
   await store.sql`
     UPDATE commits SET last_seq = ${last_seq}, hash = ${hash}, marks = ${marks},
-      stream = CASE first_seq WHEN 1 THEN stream ELSE ${emptied} END,
-      events = CASE first_seq WHEN 1 THEN ${events} ELSE '' END
+      first_seq = CASE first_seq WHEN ${first?.seq} THEN 1 ELSE first_seq END,
+      stream = CASE first_seq WHEN ${first?.seq} THEN stream ELSE ${emptied} END,
+      events = CASE first_seq WHEN ${first?.seq} THEN ${events} ELSE '' END
     WHERE stream = ${stream}`;
   await store.sql`DELETE FROM commits WHERE stream = ${emptied}`;
 }
 
-/** SQLite would leave what is deleted readable in its free pages and in its write-ahead log. */
-async function overwriting<T>(store: Store, deletes: () => Promise<T>): Promise<T> {
-  if (store.dialect !== 'sqlite') return deletes();
-  const [before] = await store.sql<{ secure_delete: number }>`PRAGMA secure_delete`;
-  await store.sql`PRAGMA secure_delete = ON`;
-  try {
-    return await deletes();
-  } finally {
-    await store.sql`PRAGMA secure_delete = ${() => (before?.secure_delete === 1 ? 'ON' : 'FAST')}`;
-    await store.sql`PRAGMA wal_checkpoint(TRUNCATE)`;
-  }
+/** SQLite leaves what was deleted, now or long ago, readable in its free pages and in its write-ahead log. */
+async function rewriteFile(store: Store): Promise<void> {
+  await store.sql`VACUUM`;
+  await store.sql`PRAGMA wal_checkpoint(TRUNCATE)`;
 }
 
 /** Aborts the team's work and destroys all that is stored of it. Erasing again finishes one that was interrupted. */
 export function erase(runtime: Runtime, { stream, name, actor }: Target): Promise<Erasure> {
   const { store, clock } = runtime.facilities;
-  return runtime.offline(stream, () =>
-    overwriting(store, async () => {
-      const records = await earlierRecords(await StoredLog.open(store, stream.id));
-      const [last] = await store.sql<Omit<Erasure, 'name'>>`
+  return runtime.offline(stream, async () => {
+    const records = await earlierRecords(await StoredLog.open(store, stream.id));
+    const [last] = await store.sql<Omit<Erasure, 'name'>>`
         SELECT last_seq AS events, hash FROM commits WHERE stream = ${stream.id} ORDER BY first_seq DESC LIMIT 1`;
-      await dropCaches(store, stream.id);
-      if (last && last.events > records.length) {
-        const team = teamRules.initial();
-        for (const record of records) teamRules.evolve(team, record);
-        const added = teamRules.decide(team, { type: 'team.erased', actor, data: { name, ...last } }, clock.now());
-        records.push(...(added as typeof records));
-        await replaceLog(store, stream.id, sealLines(origin(stream.id), records.map(encode)));
-      }
-      await store.sql`DELETE FROM blobs WHERE owner = ${stream.id}`;
-      await store.sql`UPDATE streams SET name = NULL, due = NULL WHERE id = ${stream.id}`;
-      return known(records.at(-1), 'erasure').data;
-    }),
-  );
+    await dropCaches(store, stream.id);
+    if (last && last.events > records.length) {
+      const team = teamRules.initial();
+      for (const record of records) teamRules.evolve(team, record);
+      const added = teamRules.decide(team, { type: 'team.erased', actor, data: { name, ...last } }, clock.now());
+      records.push(...(added as typeof records));
+      await replaceLog(store, stream.id, sealLines(origin(stream.id), records.map(encode)));
+    }
+    await store.sql`DELETE FROM blobs WHERE owner = ${stream.id}`;
+    await store.sql`UPDATE streams SET name = NULL, due = NULL WHERE id = ${stream.id}`;
+    if (store.dialect === 'sqlite') await rewriteFile(store);
+    return known(records.at(-1), 'erasure').data;
+  });
 }
