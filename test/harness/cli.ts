@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { auditProcessAtEnd } from './audit.js';
 import { scratchFolder } from './cleanup.js';
 import { launch } from './programs.js';
 import { eventually } from './waiting.js';
@@ -15,10 +16,12 @@ sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))`;
 /**
  * The built `muster` command, in a scratch working folder with a scratch data folder. It sees none of this machine's
  * environment but its PATH. For a server from `serve()`, give `{ MUSTER_URL: url, MUSTER_TOKEN: token }`.
+ * Its store, if it makes one, is verified and replayed when the test ends.
  */
 export function cli(environment = {}, main = MAIN) {
   const folder = scratchFolder();
   const env = { PATH: process.env.PATH, HOME: folder, MUSTER_DATA: join(folder, 'data'), ...environment };
+  auditProcessAtEnd(env);
 
   /**
    * Starts the command. `input` is all of its standard input. With `terminal`, which needs python3, it runs in a

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { auditProcessAtEnd } from './audit.js';
 import { atEnd } from './cleanup.js';
 import { mockModel } from './mock-model.js';
 import { launch } from './programs.js';
@@ -31,6 +32,7 @@ export async function startOutside(behave, onEmail = () => 'Sent.') {
 export async function startNode(outside, env) {
   const script = fileURLToPath(new URL('node.mjs', import.meta.url));
   const all = { MUSTER_PORT: '0', MUSTER_TOKEN: TOKEN, MUSTER_SECRET: SECRET, TEST_OUTSIDE_URL: outside.url, ...env };
+  auditProcessAtEnd(all);
   const node = launch(process.execPath, [script], { env: all });
   const started = await eventually(() => /listening (\S+)/.exec(node.output()) ?? node.child.exitCode !== null);
   if (started === true) throw new Error(node.output());
