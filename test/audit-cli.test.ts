@@ -31,6 +31,12 @@ it('prints the same from a server and from its export, with nothing that a termi
   }
   expect((await live.json('audit', 'log', team)).length).toBe((await muster.events(team)).length);
   expect(await live.json('audit', 'log', team, '--type', 'ack')).toEqual([]);
+  expect(await live.run('audit', 'log', team, '--agent', 'edtor')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching('never had a member "edtor". Members: editor, researcher, writer'),
+  });
+  expect(await live.json('audit', 'log', team, '--agent', 'Editor', '--type', 'ack')).toEqual([]);
+  expect((await live.run('audit', 'log', team, '--all')).stdout.match(/──/g)).toHaveLength(4);
   expect(await live.run('audit', 'why', team)).toMatchObject({ code: 2, stderr: expect.stringMatching('Usage') });
 });
 
@@ -44,13 +50,14 @@ it('verifies with exit 0 or 1, and pins the signer', async () => {
 
   expect(await verify('whole.jsonl', '--key', key)).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching('as expected'),
+    stdout: expect.stringMatching(/Team +newsroom[^]*as expected/),
   });
   expect(await verify('whole.jsonl', '--key', 'another')).toMatchObject({ code: 1 });
   expect(await verify(shell.write('short.jsonl', lines.toSpliced(3, 1).join('\n')))).toMatchObject({
     code: 1,
     stdout: expect.stringMatching('Event 4 was dropped'),
   });
+  expect(await verify('.')).toMatchObject({ code: 1, stderr: expect.stringMatching('not a file') });
   expect(await verify('absent.jsonl')).toMatchObject({ code: 1, stderr: expect.stringMatching('^error: Cannot read') });
 });
 

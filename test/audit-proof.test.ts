@@ -68,6 +68,24 @@ describe('an export', () => {
     expect(await verifyFile(lines, new Signer('another secret').publicKey)).toMatchObject({ ok: false });
   });
 
+  it('is signed only where the log stood when it began, and with that time', async () => {
+    const { muster, team, clock } = await newsroomAtWork();
+    for (let n = 0; n < 5; n++) await muster.call('state.put', { team, key: 'big', value: `${n}`.repeat(100_000) });
+    const began = new Date(clock.now()).toISOString();
+    const { events } = await muster.call('audit.verify', { team });
+    const { items, next } = await muster.call('audit.export', { team });
+    clock.advance(5000);
+    await muster.call('state.put', { team, key: 'later', value: 1 });
+
+    const cursor = JSON.parse(Buffer.from(next, 'base64url'));
+    const shortened = Buffer.from(JSON.stringify(cursor.with(2, cursor[0] + 1))).toString('base64url');
+    await expect(muster.call('audit.export', { team, after: shortened })).rejects.toMatchObject({ code: 'invalid' });
+    for await (const line of muster.client.all('audit.export', { team, after: next })) items.push(line);
+    expect(await verifyFile(items)).toMatchObject({ ok: true, events, signed_at: began, team, id: STREAM });
+    await muster.call('team.erase', { team });
+    await expect(muster.call('audit.export', { team, after: next })).rejects.toMatchObject({ code: 'conflict' });
+  });
+
   it('fails at the place where a byte was changed', async () => {
     const { muster, team } = await newsroomAtWork();
     const lines = await exportLines(muster, team);
@@ -140,7 +158,7 @@ describe('an export', () => {
     expect(await verifyFile([...first.items, ...second.items])).toMatchObject({ ok: true, events: seq });
 
     const after = Buffer.from(JSON.stringify([5, 'made-up', 6])).toString('base64url');
-    await expect(muster.call('audit.export', { team, after })).rejects.toMatchObject({ code: 'conflict' });
+    await expect(muster.call('audit.export', { team, after })).rejects.toMatchObject({ code: 'invalid' });
   });
 
   it.each([
@@ -221,11 +239,24 @@ describe('a replay', () => {
     await expect(auditStore(store)).rejects.toThrow('does not replay');
   });
 
-  it('only applies what another version of the rules wrote, and says so', async () => {
+  it('only applies what earlier rules wrote, and does not pass when that is all', async () => {
     const { muster, team } = await newsroomAtWork();
     const { length } = await muster.events(team);
     const log = await StoredLog.open(muster.server.muster.parts.store, STREAM);
     const later = { ...teamRules, version: teamRules.version + 1 };
-    expect(await replay(log, later)).toEqual({ ok: true, inputs: 0, events: 0, folded: length });
+    expect(await replay(log, later)).toEqual({ ok: false, inputs: 0, events: 0, folded: length });
   });
+
+  it.each([0, teamRules.version + 1])(
+    'does not let an input pass by claiming version %d of the rules',
+    async (rules) => {
+      skipAudit();
+      const { muster, team } = await newsroomAtWork();
+      const { seq } = (await muster.events(team, 'model.answered')).at(-1);
+      await rewrite(muster, (events) =>
+        events.map((event) => (event.seq === seq ? { ...event, input: { rules } } : event)),
+      );
+      await expect(muster.call('audit.replay', { team })).rejects.toThrow(`Event ${seq} names version ${rules}`);
+    },
+  );
 });

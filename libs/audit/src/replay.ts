@@ -1,7 +1,7 @@
 import type { Replay } from '#lib/api';
 import { canonicalJson } from '#lib/json';
 import { damaged, decode, encode } from '#lib/log';
-import type { InputOf, LogEvent, Rules, StreamState } from '#lib/rules';
+import { Refusal, type InputOf, type LogEvent, type Rules, type StreamState } from '#lib/rules';
 import { apply, restOfDecision, type Log } from './log.js';
 import { narrate } from './timeline.js';
 
@@ -10,6 +10,13 @@ export interface WhatIf<State> {
   decide(state: State, input: LogEvent, decide: () => LogEvent[]): LogEvent[];
   /** Leaves out of an event what is bound to differ, and is of no consequence yet. */
   essence(event: LogEvent): LogEvent;
+}
+
+/** What earlier rules decided is not compared, so a version that never was would let anything pass. */
+function requireEarlier({ seq, input }: LogEvent, version: number): void {
+  if (!input || (Number.isInteger(input.rules) && input.rules >= 1 && input.rules < version)) return;
+  const message = `Event ${seq} names version ${input.rules} of the rules, and this Muster has version ${version}. Either a later Muster wrote it, or the log was changed.`;
+  throw new Refusal('damaged', message, { seq });
 }
 
 /** Feeds the recorded inputs to the rules again, and stops at the first event that differs from the log. */
@@ -53,6 +60,7 @@ export async function replay<State extends StreamState, Inputs, Events>(
         if (!event.input && !input) throw damaged(event.seq, 'no input led to it');
         if (event.input) input = event;
         if (input?.input?.rules !== rules.version) {
+          requireEarlier(event, rules.version);
           apply(rules, state, event);
           counts.folded++;
           continue;
@@ -71,5 +79,6 @@ export async function replay<State extends StreamState, Inputs, Events>(
       counts.events++;
     }
   }
-  return input && matched < given.length ? parted(input) : { ok: true, ...counts };
+  if (input && matched < given.length) return parted(input);
+  return { ok: counts.events > 0 || counts.folded === 0, ...counts };
 }

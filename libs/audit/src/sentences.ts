@@ -138,6 +138,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
     ),
   'model.answered'({ agent, model, parts, usage }) {
     const tools = parts.flatMap((part) => (part.type === 'tool' ? part.name : []));
+    if (model === 'remote') return aside(`answered through its program${because(tools.join(', '))}`, agent);
     const tokens = count(usage.input + usage.cached + usage.output, 'token');
     return aside(`got an answer from ${model} (${tokens})${because(tools.join(', '))}`, agent);
   },
@@ -152,7 +153,7 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
     status === 'ok' ? action(`got back ${quote(result)}`) : aside(`got no result (${status})`),
   'tool.finished': ({ tool, status, result }) =>
     status === 'ok' ? aside(`finished ${tool}`) : trouble(`did not finish ${tool} (${status})${because(result)}`),
-  'prompt.changed': ({ agent }) => aside('has a new front to its prompt', agent),
+  'prompt.changed': ({ agent }) => aside('has a new system prompt or new tools', agent),
   'transcript.compacted': ({ agent }) => action(`had its transcript summarised`, agent),
   'memory.written': ({ agent, name, text }) => action(text ? `noted ${name}: ${quote(text)}` : `forgot ${name}`, agent),
 

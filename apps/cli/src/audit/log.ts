@@ -13,6 +13,16 @@ export interface LogOptions extends Pick<TimelineRequest, 'agent' | 'type' | 'ch
 
 const POLL_SECONDS = 15;
 
+/** A misspelt name would give an empty timeline, which reads as "it did nothing". People are not on any list. */
+async function requireMember(source: Source, agent: string): Promise<void> {
+  const [{ listed }, { fold }] = await Promise.all([import('#lib/json'), import('#lib/team')]);
+  const names = new Set<string>();
+  for await (const entries of pagesOf(source, { type: 'member.added' }))
+    for (const { data } of entries) names.add((data as { name: string }).name);
+  if (agent.startsWith('user:') || [...names].some((name) => fold(name) === fold(agent))) return;
+  throw new UsageError(`${source.team} never had a member ${JSON.stringify(agent)}. Members: ${listed(names)}.`);
+}
+
 async function* pagesOf(source: Source, options: LogOptions): AsyncGenerator<TimelineEntry[]> {
   const { agent, type, chain, since, until, follow } = options;
   const { client, team } = source;
@@ -20,12 +30,14 @@ async function* pagesOf(source: Source, options: LogOptions): AsyncGenerator<Tim
     throw new UsageError('--follow goes with neither --file nor --until.');
   const stop = new AbortController();
   if (follow) void interruption().then(() => stop.abort());
+  let isEmpty = true;
   for (let after = 0; !stop.signal.aborted;) {
     const page = await source.ask('audit.log', { agent, type, chain, since, until, after, limit: 1000 });
+    isEmpty &&= page.items.length === 0;
     yield page.items;
     after = page.through;
     if (page.next !== null) continue;
-    if (!follow) return;
+    if (!follow) return isEmpty && agent !== undefined ? requireMember(source, agent) : undefined;
     await client
       ?.call('event.list', { team, after, limit: 1, wait: POLL_SECONDS }, { signal: stop.signal })
       .catch((error: unknown) => stop.signal.aborted || Promise.reject(error as Error));

@@ -20,13 +20,13 @@ async function* exportOf(client: MusterClient, team: string, forTerminal: boolea
 }
 
 function verificationText(name: string, found: Verification, isPinned: boolean): string {
-  const { events, hash, key, signed_at, flaw } = found;
+  const { events, hash, key, signed_at, flaw, team, id } = found;
   if (flaw)
     return `${paint('red', '✗')} ${paint('bold', `${oneLine(name)} does not verify.`)}\n  ${wrapped(safe(flaw.message), 2)}`;
   const signer = key && `${key}${isPinned ? ', as expected' : ''}`;
   return [
     `${paint('green', '✓')} ${paint('bold', `${oneLine(name)} is whole:`)} ${count(events, 'event')} in an unbroken hash chain.`,
-    `  ${indented(facts({ 'Last hash': hash, Signed: signed_at && moment(signed_at), 'With key': signer }), 2)}`,
+    `  ${indented(facts({ Team: team && `${oneLine(team)} (${oneLine(id ?? '')})`, 'Last hash': hash, Signed: signed_at && moment(signed_at), 'With key': signer }), 2)}`,
     ...(key && !isPinned
       ? ['  Anyone can sign a file. To know who did, give --key what "muster audit key" prints there.']
       : []),

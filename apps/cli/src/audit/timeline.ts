@@ -62,7 +62,10 @@ export class Columns {
   /** The same, under a heading wherever the day or the chain is another than that of the entry before. */
   headed(entry: TimelineEntry): string {
     const before = this.heading;
-    this.heading = `${entry.time.slice(0, 10)} UTC${entry.chain === null ? '' : ` · chain ${entry.chain}`}`;
+    const day = `${entry.time.slice(0, 10)} UTC`;
+    // Bookkeeping of no chain stands in the midst of a chain's events, and would tear them apart.
+    if (entry.chain === null && entry.tone === 'bookkeeping' && before.startsWith(day)) return this.line(entry);
+    this.heading = entry.chain === null ? day : `${day} · chain ${entry.chain}`;
     const heading = before === this.heading ? '' : `${before && '\n'}${paint('dim', `── ${this.heading}`)}\n`;
     return heading + this.line(entry);
   }
@@ -100,12 +103,13 @@ export function causesText({ items, rules }: Causes): string {
 /** Enough of each side to see how the two stories go on. */
 const SHOWN_AFTER_PARTING = 8;
 
-export function replayText({ inputs, events, folded, parting }: Replay, whatIf: string | undefined): string {
+export function replayText({ ok, inputs, events, folded, parting }: Replay, whatIf: string | undefined): string {
   const given = whatIf === undefined ? '' : `With ${oneLine(whatIf.replaceAll(',', ' and '))}, `;
-  const notCompared =
-    folded > 0 ? [`${count(folded, 'event')} of another version of the rules: applied, not compared.`] : [];
+  const notCompared = folded > 0 ? [`${count(folded, 'event')} of earlier rules: applied, not compared.`] : [];
   if (!parting) {
-    const verdict = given ? `${given}history would have been the same.` : 'The rules give the same history.';
+    if (!ok) return `${paint('red', '✗')} ${paint('bold', 'Nothing could be compared.')}\n  ${notCompared.join()}`;
+    const extent = folded > 0 ? ', as far as it was compared' : '';
+    const verdict = `${given ? `${given}history would have been the same` : 'The rules give the same history'}${extent}.`;
     const done = `${count(inputs, 'input')} gave the same ${count(events, 'event')}. No model or tool was called.`;
     return [
       `${paint('green', '✓')} ${paint('bold', verdict)}`,

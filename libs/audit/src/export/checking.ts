@@ -12,6 +12,8 @@ export interface Place {
   head: Head;
 }
 
+const NAMING = ['team.created', 'team.forked', 'team.erased'];
+
 function parse(line: string): Attributes | undefined {
   try {
     const attributes = JSON.parse(line) as Attributes;
@@ -25,6 +27,8 @@ function parse(line: string): Attributes | undefined {
 export class Checker {
   place: Place;
   signed: { key: string; time: string } | undefined;
+  /** What the team was last called. A fork's log begins under the name of its original. */
+  team: string | undefined;
   /** The event that should have come next. Whether it was moved or dropped shows only further on. */
   private gap: { seq: Seq; line: number; found: Seq } | undefined;
   private unclaimed: string[] = [];
@@ -84,6 +88,7 @@ export class Checker {
     const missing = named.find((name) => !this.blobs.has(name));
     if (missing) throw this.flaw(`The prompt blob ${missing} of event ${event.seq} was dropped`);
     this.claim(named);
+    if (NAMING.includes(event.type)) this.team = (event.data as { name?: string } | null)?.name;
     place.head = { seq: event.seq, hash };
     return stored;
   }

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import type { Verification } from '#lib/api';
 import { decode } from '#lib/log';
 import { known, Refusal, type LogEvent, type Seq } from '#lib/rules';
@@ -63,7 +63,7 @@ export class ExportFile implements Log {
       const pages = this.read(this.start, checker);
       while (!(await pages.next()).done);
       const { key, time } = checker.finish();
-      const found = { ...whole(), key, signed_at: time };
+      const found = { ...whole(), key, signed_at: time, team: checker.team, id: checker.place.stream };
       if (pinned === undefined || pinned === key) return { ok: true, ...found };
       return { ok: false, ...found, flaw: { message: `It was signed with the key ${key}, not with ${pinned}.` } };
     } catch (error) {
@@ -153,6 +153,8 @@ export class ExportFile implements Log {
 }
 
 async function firstBytes(path: string): Promise<Buffer> {
+  const found = await stat(path).catch((error: unknown) => unreadable(path, error));
+  if (!found.isFile()) throw new Refusal('invalid', `${path} is not a file. Save the export in one, and name that.`);
   const file = await open(path).catch((error: unknown) => unreadable(path, error));
   try {
     const { buffer, bytesRead } = await file.read({ position: 0 }).catch((error: unknown) => unreadable(path, error));

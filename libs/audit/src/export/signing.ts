@@ -17,6 +17,10 @@ export class Signer {
   sign(text: string): string {
     return sign(null, Buffer.from(text), this.key).toString('base64url');
   }
+
+  hasSigned(text: string, signature: string): boolean {
+    return isSignedBy(this.publicKey, text, signature);
+  }
 }
 
 export function isSignedBy(publicKey: string, text: string, signature: string): boolean {

@@ -13,14 +13,15 @@ export interface ExportRange {
   after: Head;
   /** Where the log stood when the export began, so that the export of a busy team ends. */
   through: Seq;
+  /** When that was. It is the time that is signed. */
+  began: Instant;
 }
 
 /** The next lines of an export. With no `next`, they end in the signed record. */
 export async function exportPage(
   log: StoredLog,
-  { after, through }: ExportRange,
+  { after, through, began }: ExportRange,
   signer: Signer,
-  now: Instant,
 ): Promise<{ lines: string[]; next?: Head }> {
   const lines: string[] = [];
   const attached = new Set<string>();
@@ -42,7 +43,7 @@ export async function exportPage(
       const line = eventLine(log.stream, event, stored.slice(before.length, -behind.length), hash);
       lines.push(line);
       if (seq === through) {
-        const closing = [log.stream, { seq, hash }, iso(now), signer.publicKey] as const;
+        const closing = [log.stream, { seq, hash }, iso(began), signer.publicKey] as const;
         return { lines: [...lines, closingLine(...closing, signer.sign(closingLine(...closing)))] };
       }
       if ((characters += line.length) > PAGE_CHARACTERS) return { lines, next: { seq, hash } };

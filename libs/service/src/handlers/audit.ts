@@ -1,6 +1,7 @@
 import type { auditOperations } from '#lib/api';
 import * as audit from '#lib/audit';
-import { origin } from '#lib/log';
+import { origin, type Head } from '#lib/log';
+import { Refusal } from '#lib/rules';
 import { noSuchTeam, teamStream, type RequestContext, type Handlers } from './context.js';
 import { opaque, positionAfter } from './paging.js';
 import { rebuildSome } from './rebuilding.js';
@@ -34,11 +35,20 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
   'audit.key': (_, context) => Promise.resolve({ key: signerOf(context).publicKey }),
 
   async 'audit.export'({ team, after }, context) {
-    const log = await logOf(team, context);
-    const [seq, hash, through] = positionAfter(after, [0, origin(log.stream).hash, await log.last()]);
-    const range = { after: { seq, hash }, through };
-    const { lines, next } = await audit.exportPage(log, range, signerOf(context), context.parts.clock.now());
-    return { items: lines, next: next ? opaque([next.seq, next.hash, through]) : null };
+    const [log, signer] = [await logOf(team, context), signerOf(context)];
+    const start = [0, origin(log.stream).hash, await log.last(), context.parts.clock.now(), ''] as const;
+    const [seq, hash, through, began, seal] = positionAfter<[number, string, number, number, string]>(after, [
+      ...start,
+    ]);
+    // With a cursor of their own making, a reader could have a log signed as whole with its end left off.
+    const sealed = (head: Head): string => JSON.stringify([head.seq, head.hash, through, began]);
+    if (after !== undefined && !signer.hasSigned(sealed({ seq, hash }), seal))
+      throw new Refusal('invalid', 'after must be the "next" of an earlier page. Export again.');
+    const { lines, next } = await audit.exportPage(log, { after: { seq, hash }, through, began }, signer);
+    return {
+      items: lines,
+      next: next ? opaque([next.seq, next.hash, through, began, signer.sign(sealed(next))]) : null,
+    };
   },
 
   'audit.fork': ({ team: name, from, at }, { caller, parts, host }) =>

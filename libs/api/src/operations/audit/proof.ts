@@ -28,6 +28,8 @@ export class Verification {
   @Optional(text(), "An export's signer.") key?: string;
   @Optional(time) signed_at?: string;
   @Optional(Flaw) flaw?: Flaw;
+  @Optional(text(), 'The name of the team that an export is of.') team?: string;
+  @Optional(text(), "That team's ID, which tells it from one of the same name in another account.") id?: string;
 }
 
 export class ReplayRequest extends OfTeam {
@@ -44,10 +46,11 @@ export class Parting {
 }
 
 export class Replay {
-  @Field(flag) ok!: boolean;
+  @Field(flag, 'False if history parts, or if none of it could be compared.') ok!: boolean;
   @Field(integer(), 'Inputs that were decided again, with the same result.') inputs!: number;
   @Field(integer(), 'Events that were compared and found the same.') events!: number;
-  @Field(integer(), 'Events that another version of the rules wrote. They were applied, not compared.') folded!: number;
+  @Field(integer(), 'Events that earlier versions of the rules wrote. They were applied, not compared.')
+  folded!: number;
   @Optional(Parting) parting?: Parting;
 }
 
