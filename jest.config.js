@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   testMatch: ['<rootDir>/{apps,libs,test}/**/*.test.ts'],
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/bench'],
@@ -19,5 +21,8 @@ export default {
       },
     ],
   },
+  // Tests mostly wait for servers, so even two cores are shared well. Jest keeps every ES module that it has loaded.
+  maxWorkers: Math.max(2, Math.min(4, availableParallelism() - 1)),
+  workerIdleMemoryLimit: '1GB',
   testTimeout: 120_000,
 };

@@ -3,6 +3,7 @@ import { Inject, Injectable, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { pino } from 'pino';
 import { Muster, MusterModule } from '../apps/server/src/index.js';
+import { auditStore } from './harness/audit.js';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { call, mockModel } from './harness/mock-model.js';
 
@@ -64,6 +65,7 @@ it("gives an agent a tool that calls the application's own service, and closes w
   expect(JSON.stringify(requests[1].messages)).toContain('left the depot');
   await expect(muster.call('team.list', {}, { token: undefined })).rejects.toMatchObject({ code: 'unauthenticated' });
 
+  await auditStore(app.get(Muster).parts.store);
   await app.close();
   const again = await application(file);
   expect((await again.muster.call('message.list', { team: 'shop' })).items).toHaveLength(2);

@@ -29,7 +29,7 @@ export function report(thrown: unknown, asJson = false): number {
   if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : 2;
   const error = thrown instanceof Error ? thrown : new Error(String(thrown));
   const refused = error instanceof MusterError ? error : undefined;
-  const exitCode = 'code' in error && error.code === 'invalid' ? 2 : (EXIT_CODES[error.name] ?? 1);
+  const exitCode = refused?.code === 'invalid' ? 2 : (EXIT_CODES[error.name] ?? 1);
   const expected = error.name in EXIT_CODES || 'code' in error;
   const detail = (!expected && error.stack) || error.message;
   const problem = refused?.problem ?? { code: exitCode === 2 ? 'invalid' : 'failed', detail };

@@ -1,5 +1,5 @@
 import { levels, pino, stdTimeFunctions, type Logger } from 'pino';
-import { Refusal } from '#lib/rules';
+import { SettingError } from '#lib/models';
 import type { Environment } from './settings.js';
 
 const LEVELS = [...Object.keys(levels.values), 'silent'];
@@ -11,7 +11,7 @@ export async function createLogger(
 ): Promise<Logger> {
   const level = env.MUSTER_LOG_LEVEL?.trim().toLowerCase() || 'info';
   if (!LEVELS.includes(level)) {
-    throw new Refusal('invalid', `MUSTER_LOG_LEVEL must be one of ${LEVELS.join(', ')}, not ${JSON.stringify(level)}.`);
+    throw new SettingError(`MUSTER_LOG_LEVEL must be one of ${LEVELS.join(', ')}, not ${JSON.stringify(level)}.`);
   }
   const options = {
     level,

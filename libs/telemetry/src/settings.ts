@@ -1,4 +1,4 @@
-import { Refusal } from '#lib/rules';
+import { SettingError } from '#lib/models';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -11,22 +11,21 @@ export function isExported(env: Environment, signal: 'TRACES' | 'METRICS'): bool
   const exporter = env[`OTEL_${signal}_EXPORTER`]?.trim();
   if (exporter === 'none') return false;
   if (exporter && exporter !== 'otlp') {
-    throw new Refusal('invalid', `OTEL_${signal}_EXPORTER must be otlp or none, not ${JSON.stringify(exporter)}.`);
+    throw new SettingError(`OTEL_${signal}_EXPORTER must be otlp or none, not ${JSON.stringify(exporter)}.`);
   }
   const option = (name: string): string | undefined =>
     env[`OTEL_EXPORTER_OTLP_${signal}_${name}`]?.trim() || env[`OTEL_EXPORTER_OTLP_${name}`]?.trim();
   const [endpoint, protocol] = [option('ENDPOINT'), option('PROTOCOL')];
   if (!exporter && !endpoint) return false;
   if (protocol && protocol !== 'http/protobuf') {
-    throw new Refusal(
-      'invalid',
+    throw new SettingError(
       `Muster sends OTLP as http/protobuf, not ${JSON.stringify(protocol)}. ` +
         "Unset OTEL_EXPORTER_OTLP_PROTOCOL, and use the collector's HTTP port (usually 4318).",
     );
   }
   // The SDK would fall back to localhost without a word. The value is not quoted, since it may hold a password.
   if (endpoint && !(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint))) {
-    throw new Refusal('invalid', 'OTEL_EXPORTER_OTLP_ENDPOINT must be a URL such as http://collector:4318.');
+    throw new SettingError('OTEL_EXPORTER_OTLP_ENDPOINT must be a URL such as http://collector:4318.');
   }
   return true;
 }
