@@ -1,6 +1,6 @@
 import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
-import { argumentsOf, chatRead, type Step, type TeamInputs } from '#lib/team';
+import { argumentsOf, chatRead, unknownOutcome, type Step, type TeamInputs } from '#lib/team';
 import { OutcomeUnknown } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
@@ -29,10 +29,7 @@ export const useTool: Perform = async (job) => {
     ending = { status: 'ok', result: outputText(await run(argumentsOf(step, toolCall))) };
   } catch (error) {
     const message = excerpt(error instanceof Error ? error.message : String(error), 4000);
-    ending =
-      error instanceof OutcomeUnknown
-        ? { status: 'unknown', result: `Outcome unknown: it may or may not have taken effect. ${message}` }
-        : { status: 'error', result: message };
+    ending = error instanceof OutcomeUnknown ? unknownOutcome(message) : { status: 'error', result: message };
   }
   return { type: 'tool.returned', actor: job.actor, data: { turn: turn.id, call: call.id, ...ending } };
 };

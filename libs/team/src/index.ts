@@ -1,6 +1,7 @@
 export type { Gate, Verdict } from './approvals/events.js';
 export { spentToday, dayOf } from './budgets/ledger.js';
 export type { AnswerPart, Call, CallFailure, Debt, OutsideTraits, ToolCall, Usage } from './calls/events.js';
+export { unknownOutcome } from './calls/abandon.js';
 export { CUT_OFF, textOf } from './calls/results.js';
 export { argumentsOf } from './calls/tool-calls.js';
 export { chainStatus } from './chains/ending.js';
