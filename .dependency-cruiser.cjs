@@ -11,7 +11,7 @@ module.exports = {
       from: { path: '^libs/(team|account|rules|json)/' },
       to: {
         pathNot:
-          '^libs/(team|account|rules|json)/|(^|/)node_modules/(ajv|re2js|markdown-it|fastest-levenshtein)/|^(node:)?util$',
+          '^libs/(team|account|rules|json)/|(^|/)node_modules/(ajv|re2js|markdown-it|fastest-levenshtein|croner|xstate)/|^(node:)?util$',
       },
     },
     { name: 'libs-know-no-app', severity: 'error', from: { path: '^libs/' }, to: { path: '^apps/' } },

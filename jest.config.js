@@ -6,6 +6,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^#lib/(.*)$': '<rootDir>/libs/$1/src/index.ts',
+    // Jest on Node 20 cannot require this ES module, which @fastify/static does.
+    '^content-disposition$': '<rootDir>/test/harness/content-disposition.cjs',
     '^#package$': '<rootDir>/package.json',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },

@@ -8,9 +8,31 @@ import { relay } from './sections/relay.js';
 import { restart } from './sections/restart.js';
 import { startup } from './sections/startup.js';
 import { tracing } from './sections/tracing.js';
+import { tools } from './sections/tools.js';
+import { credits } from './sections/credits.js';
+import { routines } from './sections/routines.js';
+import { bots } from './sections/bots.js';
+import { missions } from './sections/missions.js';
+import { consolePages } from './sections/console.js';
+import { screens } from './sections/screens.js';
 import { SYSTEM_NAMES } from './systems/index.js';
 
-const SECTIONS: Record<string, Section> = { relay, growth, restart, audit, tracing, failover, startup };
+const SECTIONS: Record<string, Section> = {
+  relay,
+  growth,
+  restart,
+  audit,
+  tracing,
+  failover,
+  startup,
+  tools,
+  credits,
+  routines,
+  bots,
+  missions,
+  console: consolePages,
+  screens,
+};
 
 function positive(text: string): number {
   if (!(Number(text) > 0 && Number.isFinite(Number(text)))) throw new InvalidArgumentError('Give a number above 0.');

@@ -10,7 +10,6 @@ export type Environment = Record<string, string | undefined>;
 
 /** What can be set on the command line or in code. The rest comes from the environment. */
 export interface ServerSettings extends Partial<MusterOptions> {
-  data?: string;
   host?: string;
   port?: number;
   /** gRPC listens only when this is given. 0 picks a free port. */

@@ -85,3 +85,10 @@ export const evolveTools: Evolvers<WithTools, ToolEvents> = {
     known(tools.get(name), 'tool').trusted = trusted;
   },
 };
+
+export interface TrustLetter {
+  type: 'trust_tool';
+  tool: string;
+  version: Seq;
+  by: string;
+}

@@ -1,10 +1,24 @@
 import { excerpt, isJsonObject, mismatch, parseJson, type JsonObject } from '#lib/json';
 import type { ModelAnswer, ModelPart } from '#lib/models';
-import { BUILT_IN_TOOLS, chatRead, CUT_OFF, type AnswerPart, type OutsideTraits, type Usage } from '#lib/team';
-import { traitsOf } from '#lib/tools';
+import {
+  BUILT_IN_TOOLS,
+  chatRead,
+  CUT_OFF,
+  TEAM_TOOLS,
+  type AnswerPart,
+  type OutsideTraits,
+  type Usage,
+} from '#lib/team';
+import { traitsOf, type Tool } from '#lib/tools';
 import type { Front } from './prompts/front.js';
 
-const CHAT_READ: OutsideTraits = { toolset: chatRead.toolset, timeout: 60_000, repeatable: true };
+/** The built-in tools that read what the rules do not hold. */
+const READING = new Map<string, OutsideTraits>(
+  [chatRead, ...[...TEAM_TOOLS.values()].filter((tool) => tool.looksUp)].map(({ name, toolset }) => [
+    name,
+    { toolset, timeout: 60_000, repeatable: true },
+  ]),
+);
 const MOST_TOOL_CALLS = 128;
 const NO_ARGUMENTS = ['', 'null'];
 const BUILT_IN_PARAMETERS = new Map(BUILT_IN_TOOLS.map(({ name, parameters }) => [name, parameters]));
@@ -37,7 +51,7 @@ function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Ex
     };
   }
   const tool = name === chatRead.name ? chatRead : front.outside.get(name);
-  const outside = tool && (tool === chatRead ? CHAT_READ : traitsOf(tool));
+  const outside = READING.get(name) ?? (tool && traitsOf(tool as Tool));
   const builtIn = BUILT_IN_PARAMETERS.get(name);
   const args = builtIn ? asMeant(builtIn, parsed.value) : parsed.value;
   const problem = tool && mismatch(tool.parameters, args);

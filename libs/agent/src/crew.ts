@@ -3,18 +3,22 @@ import { RUNTIME, type Seq } from '#lib/rules';
 import type { Worker } from '#lib/runtime';
 import { fold, isOffer, type Member, type TeamEvent } from '#lib/team';
 import { Agent } from './agent.js';
+import { Errands, type RunErrand } from './errands.js';
 import { Job, type Workplace } from './job.js';
 import { LiveTokens } from './live-tokens.js';
 import type { SeatActor } from './machines.js';
 import { think } from './thinking.js';
 import { useTool } from './using-tools.js';
 
-export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox'>;
+export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox' | 'lookups'> & {
+  errands: Record<string, RunErrand>;
+};
 
 /** The live agents of one team. It turns committed events into events for their actors. */
 export class Crew implements Worker<TeamEvent> {
   readonly tokens: LiveTokens;
   private readonly place: Workplace;
+  private readonly errands: Errands;
   /** By folded name. An agent's actor starts with its first call. */
   private readonly agents = new Map<string, Agent>();
   /** The latest call of each turn that has an actor. */
@@ -29,10 +33,11 @@ export class Crew implements Worker<TeamEvent> {
   ) {
     this.tokens = new LiveTokens(() => host.nudge());
     this.place = { ...options, host, tokens: this.tokens };
+    this.errands = new Errands(host, options.errands);
   }
 
   get busy(): boolean {
-    return this.inFlight.size > 0;
+    return this.inFlight.size > 0 || this.errands.busy;
   }
 
   committed(events: TeamEvent[]): void {
@@ -50,6 +55,12 @@ export class Crew implements Worker<TeamEvent> {
         case 'approval.requested':
           this.dismiss(event.data.turn);
           break;
+        case 'errand.started':
+        case 'errand.abandoned':
+        case 'calls.lost':
+        case 'team.deleted':
+          this.errands.review();
+          break;
         default:
       }
     }
@@ -57,12 +68,14 @@ export class Crew implements Worker<TeamEvent> {
 
   pause(): Promise<void> {
     const { waiting } = (this.paused ??= { held: [], waiting: [] });
-    return this.busy ? new Promise((resolve) => waiting.push(resolve)) : Promise.resolve();
+    this.errands.pause();
+    return this.inFlight.size > 0 ? new Promise((resolve) => waiting.push(resolve)) : Promise.resolve();
   }
 
   resume(): void {
     const held = this.paused?.held ?? [];
     this.paused = undefined;
+    this.errands.resume();
     for (const event of held) this.start(event);
   }
 
@@ -77,6 +90,7 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   abort(): void {
+    this.errands.pause();
     for (const job of this.inFlight) job.cancel();
     for (const job of this.inFlight) this.finish(job);
   }
@@ -119,6 +133,6 @@ export class Crew implements Worker<TeamEvent> {
 
   private finish(job: Job): void {
     this.inFlight.delete(job);
-    if (!this.busy) for (const resolve of this.paused?.waiting.splice(0) ?? []) resolve();
+    if (this.inFlight.size === 0) for (const resolve of this.paused?.waiting.splice(0) ?? []) resolve();
   }
 }

@@ -1,6 +1,6 @@
 import { readEntries, type TeamHost } from '#lib/projections';
 import type { Seq } from '#lib/rules';
-import type { Member, TeamEvent, Turn } from '#lib/team';
+import type { Conversation, Member, TeamEvent, Turn } from '#lib/team';
 import type { Tool } from '#lib/tools';
 import { frontOf, type Front } from './prompts/front.js';
 import { Transcript } from './transcript.js';
@@ -9,9 +9,13 @@ import { Transcript } from './transcript.js';
 const KEPT_TRANSCRIPTS = 16;
 const KNOWN_THREADS = 1000;
 
+function isSameList(a: readonly Tool[], b: readonly Tool[]): boolean {
+  return a.length === b.length && a.every((tool, at) => tool === b[at]);
+}
+
 /** What one agent keeps between calls, all of it a cache of the log: the front of its prompt and its transcripts. */
 export class Desk {
-  private front: { value: Front; revised: Seq; toolbox: readonly Tool[] } | undefined;
+  private readonly fronts: { [C in Conversation]?: { value: Front; revised: Seq; tools: readonly Tool[] } } = {};
   /** Least recently used first. `unread` are the entries of ended turns that the transcript does not hold yet. */
   private readonly kept = new Map<string, { transcript: Transcript; unread: Seq[] }>();
   /** While `complete`, these are all the threads that the member has had a turn in: any other has no history to look up. */
@@ -26,14 +30,15 @@ export class Desk {
   }
 
   /** The front as the team now stands, once that is durable. */
-  async frontFor(toolbox: readonly Tool[]): Promise<Front> {
+  async frontFor(tools: readonly Tool[], conversation: Conversation): Promise<Front> {
     const { state: team, stream } = this.host;
-    if (this.front?.revised !== team.revised || this.front.toolbox !== toolbox) {
-      this.front = { value: frontOf(stream.id, team, this.member, toolbox), revised: team.revised, toolbox };
+    let front = this.fronts[conversation];
+    if (front?.revised !== team.revised || !isSameList(front.tools, tools)) {
+      front = { value: frontOf(stream.id, team, this.member, tools, conversation), revised: team.revised, tools };
+      this.fronts[conversation] = front;
     }
-    const { value, revised } = this.front;
-    await this.host.durable(revised);
-    return value;
+    await this.host.durable(front.revised);
+    return front.value;
   }
 
   /** The transcript of the turn's thread, up to the call that is to be made. */

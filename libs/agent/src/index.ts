@@ -7,3 +7,5 @@ export { Transcript } from './transcript.js';
 export { stampParts } from './answers.js';
 export { frontOf } from './prompts/front.js';
 export { callKey, outputText } from './using-tools.js';
+export type { ErrandContext, RunErrand } from './errands.js';
+export { scopeOf, type Job, type Lookup } from './job.js';

@@ -1,15 +1,20 @@
+import type { JsonObject } from '#lib/json';
 import type { ResolveModel } from '#lib/models';
 import type { TeamHost } from '#lib/projections';
-import type { Call, TeamInput, Turn } from '#lib/team';
-import type { Toolbox } from '#lib/tools';
+import type { Call, Member, TeamInput, Turn } from '#lib/team';
+import type { Toolbox, ToolScope } from '#lib/tools';
 import type { Desk } from './desk.js';
 import type { LiveTokens } from './live-tokens.js';
+
+/** Finds the outside fact that a team tool's rule needs. What it throws goes to the model as the call's error. */
+export type Lookup = (args: JsonObject, job: Job) => Promise<JsonObject>;
 
 /** What the agents of one team work with. */
 export interface Workplace {
   host: TeamHost;
   resolveModel: ResolveModel;
   toolbox: Toolbox;
+  lookups: Record<string, Lookup>;
   tokens: LiveTokens;
 }
 
@@ -38,6 +43,10 @@ export class Job {
     return !this.cancelled && this.turn.call === this.call && facilities.ownership.holds(stream.shard);
   }
 
+  get scope(): ToolScope {
+    return scopeOf(this.place.host, this.turn.member);
+  }
+
   get actor(): string {
     return `agent:${this.turn.member.name}`;
   }
@@ -50,3 +59,7 @@ export class Job {
 
 /** Makes the call, and gives the input that reports it. Undefined if the call is no longer wanted. */
 export type Perform = (job: Job) => Promise<TeamInput | undefined>;
+
+export function scopeOf({ stream, state }: TeamHost, member: Member): ToolScope {
+  return { account: stream.account, stream: stream.id, team: state, member };
+}

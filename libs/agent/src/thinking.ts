@@ -1,6 +1,6 @@
 import { excerpt } from '#lib/json';
 import { ModelError, type Model, type ModelRequest } from '#lib/models';
-import type { TeamInput, TeamInputs } from '#lib/team';
+import { conversationOf, type TeamInput, type TeamInputs } from '#lib/team';
 import { stampParts, wholeUsage } from './answers.js';
 import type { Job, Perform } from './job.js';
 import { requestDigest, type Front } from './prompts/front.js';
@@ -74,8 +74,13 @@ export const think: Perform = async (job) => {
   let model: Model | undefined;
   let request: Request | undefined;
   try {
-    model = await place.resolveModel({ account, name: call.model, script: host.state.settings.script });
-    const front = await desk.frontFor(await place.toolbox(account));
+    model = await place.resolveModel({
+      account,
+      name: call.model,
+      script: host.state.settings.script,
+      scope: job.scope,
+    });
+    const front = await desk.frontFor(await place.toolbox(job.scope), conversationOf(turn.chain.thread));
     const transcript = await desk.transcriptFor(turn, call.id);
     request =
       call.kind === 'compaction' ? compactionRequest(model, transcript, turn.retries) : turnRequest(front, transcript);

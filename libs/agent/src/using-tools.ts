@@ -1,6 +1,6 @@
 import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
-import { argumentsOf, chatRead, unknownOutcome, type Step, type TeamInputs } from '#lib/team';
+import { argumentsOf, chatRead, TEAM_TOOLS, unknownOutcome, type Step, type TeamInputs } from '#lib/team';
 import { OutcomeUnknown } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
@@ -37,8 +37,10 @@ export const useTool: Perform = async (job) => {
 async function find(job: Job, name: string, key: string): Promise<(args: JsonObject) => Promise<Json | undefined>> {
   const { turn, place } = job;
   if (name === chatRead.name) return (args) => readChat(place.host, turn, args);
+  const lookUp = TEAM_TOOLS.has(name) && place.lookups[name];
+  if (lookUp) return (args) => lookUp(args, job);
   const { account } = place.host.stream;
-  const tool = (await place.toolbox(account)).find((candidate) => candidate.name === name);
+  const tool = (await place.toolbox(job.scope)).find((candidate) => candidate.name === name);
   if (!tool || !('run' in tool)) throw new Error(`The tool ${name} is not available on this server.`);
   const { id: chain, thread, metadata } = turn.chain;
   const context = {

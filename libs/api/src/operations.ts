@@ -10,6 +10,18 @@ import { stateOperations } from './operations/state.js';
 import { taskOperations } from './operations/tasks.js';
 import { teamOperations } from './operations/teams.js';
 import { usageOperations } from './operations/usage.js';
+import { workspaceOperations } from './operations/workspace.js';
+import { connectorOperations } from './operations/connectors.js';
+import { creditOperations } from './operations/credits.js';
+import { botOperations } from './operations/bots.js';
+import { presetOperations } from './operations/presets.js';
+import { routineOperations } from './operations/routines.js';
+import { roomOperations } from './operations/rooms.js';
+import { deliveryOperations } from './operations/deliveries.js';
+import { peerOperations } from './operations/peers.js';
+import { webhookOperations } from './operations/webhooks.js';
+import { missionOperations } from './operations/missions.js';
+import { screenOperations } from './operations/screens.js';
 
 /** Everything that can be asked of Muster. Each transport, the OpenAPI document and the client come from this list. */
 export const operations = {
@@ -25,6 +37,18 @@ export const operations = {
   ...auditOperations,
   ...remoteOperations,
   ...serviceToolOperations,
+  ...workspaceOperations,
+  ...connectorOperations,
+  ...creditOperations,
+  ...botOperations,
+  ...presetOperations,
+  ...routineOperations,
+  ...roomOperations,
+  ...deliveryOperations,
+  ...peerOperations,
+  ...webhookOperations,
+  ...missionOperations,
+  ...screenOperations,
 };
 
 export type Operations = typeof operations;

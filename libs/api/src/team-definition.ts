@@ -14,6 +14,10 @@ import {
   type TeamDefinition,
 } from '#lib/team';
 import { parseDuration } from './fields.js';
+import { workbenchProblems } from './team-file/workbench.js';
+import { connectorProblems } from './team-file/connectors.js';
+import { routineProblems } from './team-file/routines.js';
+import { roomProblems } from './team-file/rooms.js';
 import type { LimitsFile, ScriptRule, TeamFile } from './team-file.js';
 
 const DURATIONS: readonly string[] = ['cooldown', 'approval_timeout', 'budget_timeout', 'model_timeout'];
@@ -22,6 +26,7 @@ const BUILT_IN = [...DEFAULT_TOOLSETS, ...BUILT_IN_TOOLS.map((tool) => tool.name
 /** What the rules are given for a team file: plain data, with every default filled in. */
 export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefinition {
   const { name, description, model, fallback, entry, budget, script, agents = [], edges = null, ...rest } = copy(file);
+  const { skills, hosts, mcp, http, routines, rooms } = rest;
   const limits: Limits = { ...DEFAULT_LIMITS };
   for (const [key, value] of Object.entries(rest.limits ?? {}) as [keyof Limits, string | number | undefined][]) {
     if (value !== undefined) limits[key] = DURATIONS.includes(key) ? parseDuration(value) : Number(value);
@@ -37,8 +42,9 @@ export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefini
     caps,
     daily_tokens,
     script: script as JsonObject[] | undefined,
+    ...{ skills, hosts, mcp, http },
   };
-  return { settings, agents, edges };
+  return { settings, agents, edges, routines, rooms };
 }
 
 export function limitsFile(limits: Limits): Required<LimitsFile> {
@@ -47,8 +53,8 @@ export function limitsFile(limits: Limits): Required<LimitsFile> {
   return Object.fromEntries(entries) as Required<LimitsFile>;
 }
 
-export function fileFrom({ settings, agents, edges }: TeamDefinition): TeamFile {
-  const { name, description, model, fallback, entry, limits, daily_tokens } = settings;
+export function fileFrom({ settings, agents, edges, routines, rooms }: TeamDefinition): TeamFile {
+  const { name, description, model, fallback, entry, limits, daily_tokens, skills, hosts, mcp, http } = settings;
   const script = settings.script as ScriptRule[] | undefined;
   return {
     name,
@@ -60,6 +66,7 @@ export function fileFrom({ settings, agents, edges }: TeamDefinition): TeamFile 
     budget: { daily_tokens },
     agents,
     edges: edges ?? undefined,
+    ...{ skills, hosts, mcp, http, routines, rooms },
     script,
   };
 }
@@ -67,7 +74,8 @@ export function fileFrom({ settings, agents, edges }: TeamDefinition): TeamFile 
 /** What is wrong with a team file that has the right shape. */
 export function teamFileProblems(file: TeamFile, caps?: Partial<Caps>): Problem[] {
   const definition = definitionFrom(file, caps);
-  const problems = definitionProblems(definition);
+  const checks = [definitionProblems, workbenchProblems, connectorProblems, routineProblems, roomProblems];
+  const problems = checks.flatMap((check) => check(definition));
   for (const key of ['approval_timeout', 'model_timeout'] as const) {
     if (definition.settings.limits[key] === 0)
       problems.push({ path: ['limits', key], message: 'must be more than 0.' });

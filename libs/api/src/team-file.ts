@@ -1,6 +1,12 @@
 import type { JsonObject } from '#lib/json';
-import { DEFAULT_DAILY_TOKENS, DEFAULT_LIMITS as LIMITS } from '#lib/team';
+import { DEFAULT_LIMITS as LIMITS, WAKE_REASONS } from '#lib/team';
 import { duration, Field, flag, integer, matching, name, object, oneOf, Optional, text } from './fields.js';
+import { SkillFile } from './team-file/workbench.js';
+import { McpServerFile, HttpToolFile } from './team-file/connectors.js';
+import { RoutineFile } from './team-file/routines.js';
+import { RoomFile } from './team-file/rooms.js';
+import { ScreenFile } from './team-file/screen.js';
+import { BudgetFile } from './team-file/budget.js';
 
 const count = integer({ min: 1, max: 1_000_000 });
 export const modelName = matching(
@@ -24,13 +30,11 @@ export class LimitsFile {
   @Optional(integer({ max: 100 }), `Retries of a failed model call. Default ${LIMITS.retries}.`) retries?: number;
 }
 
-export class BudgetFile {
-  @Optional(integer(), `Tokens a day (UTC), cached input aside. Default ${DEFAULT_DAILY_TOKENS}.`)
-  daily_tokens?: number;
-}
-
 export class AgentFile {
   @Field(name, 'What others write after the @.') name!: string;
+  @Optional(text({ max: 200 }), 'Its job in a few words, shown beside its name.') title?: string;
+  @Optional(text({ max: 100_000 }), 'An emoji, or an image as a data: URL. Default: one made from its name.')
+  avatar?: string;
   @Optional(text({ max: 2000 }), 'What its colleagues are told about it.') description?: string;
   @Optional(text({ max: 200_000 }), 'Its standing instructions.') soul?: string;
   @Optional(modelName, "Default: the team's model.") model?: string;
@@ -39,6 +43,11 @@ export class AgentFile {
   @Optional([name], 'Default tools or toolsets to switch off.') without?: string[];
   @Optional([name], "Tools or toolsets that wait for a person's approval.") approve?: string[];
   @Optional(flag, 'Another program serves this member.') remote?: boolean;
+  @Optional([name], "The skills that it may read: the team's, or bundled ones.") skills?: string[];
+  @Optional(BudgetFile, "Its own share of the team's budget.") budget?: BudgetFile;
+  @Optional(flag, 'False takes message_agent and its instructions away.') bot_protocol?: boolean;
+  @Optional(flag, "False keeps it from the account's API keys and logins.") account_keys?: boolean;
+  @Optional(ScreenFile, 'Its desktop, if it has the computer toolset.') screen?: ScreenFile;
 }
 
 export class EdgeFile {
@@ -56,15 +65,10 @@ export class ScriptStep {
   @Field([ScriptCall], 'The tool calls of one answer.') calls!: ScriptCall[];
 }
 
-export const WAKE_REASONS = [
-  ...['mention', 'reply', 'answer', 'failed', 'ack', 'ack_confirmed', 'ack_corrected', 'ack_due'],
-  ...['verification_due', 'ack_missing', 'verification_missing', 'output_due'],
-];
-
 export class ScriptRule {
   @Field(name, 'The member that this rule is for.') agent!: string;
   @Optional(name, 'Only when woken by this member, or by `user`.') from?: string;
-  @Optional(oneOf(WAKE_REASONS), 'Only when woken for this reason.') reason?: string;
+  @Optional(oneOf(['mention', 'reply', ...WAKE_REASONS]), 'Only when woken for this reason.') reason?: string;
   @Optional(text({ min: 1 }), 'Only when the waking text contains this, whatever its case.') contains?: string;
   @Optional([ScriptStep], 'Answers with tool calls, given one after another.') steps?: ScriptStep[];
   @Optional(text(), 'The closing text. {{text}}, {{from}} and {{message}} stand for the wake. Left out: silence.')
@@ -81,6 +85,14 @@ export class TeamFile {
   @Optional(BudgetFile) budget?: BudgetFile;
   @Optional([AgentFile]) agents?: AgentFile[];
   @Optional([EdgeFile], 'Who may wake whom. Left out: everyone may wake everyone.') edges?: EdgeFile[];
+  @Optional([SkillFile], 'Instructions that members load when they need them.') skills?: SkillFile[];
+  @Optional([text({ min: 1, max: 260 })], 'The hosts that sandboxed commands may reach. Default: none.')
+  hosts?: string[];
+  @Optional([McpServerFile], 'MCP servers. A member that lists one in its tools has all of its tools.')
+  mcp?: McpServerFile[];
+  @Optional([HttpToolFile], 'HTTP endpoints that members can have as tools.') http?: HttpToolFile[];
+  @Optional([RoutineFile], 'Prompts that members get on a schedule.') routines?: RoutineFile[];
+  @Optional([RoomFile], 'Conversations in which two to six bots speak in turn.') rooms?: RoomFile[];
   @Optional([ScriptRule], 'What the scripted model answers. The first rule that fits a wake is used.')
   script?: ScriptRule[];
 }

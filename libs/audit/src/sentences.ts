@@ -1,42 +1,35 @@
-import type { TimelineEntry } from '#lib/api';
-import type { Instant, LogEvent } from '#lib/rules';
+import type { LogEvent } from '#lib/rules';
 import type { Outcome, TeamEvents } from '#lib/team';
+import { creditSentences } from './sentences/credit.js';
+import { botSentences } from './sentences/bots.js';
+import { helperSentences } from './sentences/helpers.js';
+import { routineSentences } from './sentences/routines.js';
+import { roomSentences } from './sentences/rooms.js';
+import { deliverySentences } from './sentences/deliveries.js';
+import { peerSentences } from './sentences/peers.js';
+import { missionSentences } from './sentences/missions.js';
+import { screenSentences } from './sentences/screens.js';
+import {
+  action,
+  aside,
+  because,
+  count,
+  cut,
+  doer,
+  inThread,
+  lasting,
+  LONGEST_QUOTE,
+  MUSTER,
+  quote,
+  speech,
+  stateKey,
+  trouble,
+  value,
+  type Sentence,
+  type Sentences,
+} from './sentences/phrases.js';
 
-/** Without `who`, it is about the member whose turn the event belongs to, or else about the event's actor. */
-export interface Sentence extends Pick<TimelineEntry, 'what' | 'tone'> {
-  who?: string;
-}
-
-const LONGEST_QUOTE = 2000;
-const MUSTER = 'muster';
-
-const toned =
-  (tone: Sentence['tone']) =>
-  (what: string, who?: string): Sentence => ({ what, who, tone });
-const [speech, action, trouble, aside] = [toned('speech'), toned('action'), toned('trouble'), toned('bookkeeping')];
-
-function cut(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
-const quote = (text: string, length = 200): string => `“${cut(text, length)}”`;
-const value = (json: unknown): string => cut(JSON.stringify(json), 200);
-const because = (reason: string | undefined): string => (reason ? `: ${cut(reason, 500)}` : '');
-const inThread = (thread: string | undefined): string => (thread && thread !== 'main' ? ` in ${thread}` : '');
-const stateKey = ({ key, thread }: { key: string; thread?: string }): string =>
-  thread === undefined ? key : `${key} (of thread ${thread})`;
-/** After an approval the actor is whoever gave it, and not the member that then acted. */
-const doer = (by: string): string | undefined => (by === 'user' ? undefined : by);
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
-}
-
-export function lasting(from: Instant, until: Instant): string {
-  const seconds = Math.max(0, Math.ceil((until - from) / 1000));
-  if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-}
+export { count, lasting, type Sentence };
 
 const NOT_WOKEN: Record<Exclude<Outcome, 'woken' | 'reply' | 'deferred'>, string> = {
   unknown: 'no such member',
@@ -49,7 +42,16 @@ const NOT_WOKEN: Record<Exclude<Outcome, 'woken' | 'reply' | 'deferred'>, string
 
 const HOLDS = { parked: 'is parked', retry: 'waits to try the model again', budget: 'waits for budget' };
 
-const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEvent) => Sentence } = {
+const SENTENCES: Sentences = {
+  ...creditSentences,
+  ...botSentences,
+  ...helperSentences,
+  ...routineSentences,
+  ...roomSentences,
+  ...deliverySentences,
+  ...peerSentences,
+  ...missionSentences,
+  ...screenSentences,
   'team.applied': () => aside('applied a team file'),
   'team.created': ({ name }) => action(`created the team ${name}`),
   'team.configured': ({ model, entry }) =>
@@ -192,6 +194,10 @@ const SENTENCES: { [T in keyof TeamEvents]?: (data: TeamEvents[T], event: LogEve
   'letter.sent': ({ to, body }) => aside(`wrote to the ${to.kind}: ${value(body)}`),
   'letter.delivered': ({ letter, refused }) =>
     refused ? trouble(`had letter ${letter} refused${because(refused)}`) : aside(`delivered letter ${letter}`),
+  'errand.started': ({ job }) => aside(`began the errand ${job}`, MUSTER),
+  'errand.returned': ({ errand, status, result }) =>
+    status === 'ok' ? aside(`finished errand ${errand}`) : trouble(`failed errand ${errand}${because(result)}`),
+  'errand.abandoned': ({ errand, reason }) => trouble(`gave up errand ${errand} (${reason})`, MUSTER),
   'deadline.passed': (_, { cause }) => aside(`reached the deadline that event ${cause} set`),
 };
 

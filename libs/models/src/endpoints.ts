@@ -1,11 +1,8 @@
+import { SettingError } from '#lib/network';
+
 export const PROVIDER_KINDS = ['anthropic', 'openai', 'google', 'compatible'] as const;
 export type ProviderKind = (typeof PROVIDER_KINDS)[number];
 export type Environment = Record<string, string | undefined>;
-
-/** A variable of the environment is wrong. The message names it. */
-export class SettingError extends Error {
-  override readonly name = 'SettingError';
-}
 
 /** What someone has said about a provider. Whatever is left out has a default. */
 export interface ProviderSettings {

@@ -1,5 +1,5 @@
 import { excerpt } from '#lib/json';
-import { AddressRefused } from './address-guard.js';
+import { AddressRefused } from '#lib/network';
 import type { Endpoint } from './endpoints.js';
 import { ModelError } from './model.js';
 

@@ -1,4 +1,4 @@
-export { AddressGuard, ALLOWED_ADDRESSES } from './address-guard.js';
+export { SettingError } from '#lib/network';
 export { checkModel } from './checks.js';
 export * from './choosing.js';
 export * from './endpoints.js';

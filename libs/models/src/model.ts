@@ -1,7 +1,7 @@
 import type { LanguageModelV3Message } from '@ai-sdk/provider';
 import type { JsonObject } from '#lib/json';
 import type { Seq } from '#lib/rules';
-import type { CallFailure, Usage, WakeReason } from '#lib/team';
+import type { CallFailure, Member, Team, Usage, WakeReason } from '#lib/team';
 
 export type Message = LanguageModelV3Message;
 
@@ -88,6 +88,8 @@ export interface ModelChoice {
   /** The agent's or the team's `model`. Undefined means the account's default. */
   name: string | undefined;
   script: JsonObject[] | undefined;
+  /** Who is asking, for an agent that has credentials of its own. */
+  scope?: { stream: string; team: Team; member: Member };
 }
 
 /** Finds a model by name, or throws a fatal `ModelError` that says what to set. */

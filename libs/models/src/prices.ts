@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { mismatch, parseJson } from '#lib/json';
 import type { Usage } from '#lib/team';
-import { SettingError } from './endpoints.js';
+import { SettingError } from '#lib/network';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. The cache's prices default to `input`. */
 export interface Price {

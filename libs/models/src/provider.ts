@@ -1,9 +1,8 @@
 import type { LanguageModelV3StreamResult } from '@ai-sdk/provider';
 import { isJsonObject } from '#lib/json';
+import { sender, type AddressGuard, type Send } from '#lib/network';
 import type { Usage } from '#lib/team';
-import type { AddressGuard } from './address-guard.js';
 import { hear, type Heard } from './answer-stream.js';
-import type { Send } from './connections.js';
 import { DIALECTS } from './dialects.js';
 import { KINDS, type Endpoint } from './endpoints.js';
 import { failureOf, refusedReasoning } from './failures.js';
@@ -27,7 +26,7 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|tts|moderation/i;
 /** One endpoint with its key, its connections and its cap on calls. */
 export class Provider {
   private readonly share: FairShare;
-  private send: Promise<Send> | undefined;
+  private readonly fetch: Send;
   private listed: Promise<string> | undefined;
 
   constructor(
@@ -35,6 +34,7 @@ export class Provider {
     private readonly conditions: Conditions,
   ) {
     this.share = new FairShare(endpoint.concurrency);
+    this.fetch = sender(conditions.stall, conditions.guard);
   }
 
   model(name: string): Model {
@@ -70,12 +70,6 @@ export class Provider {
     for (const { id } of entries.filter(isJsonObject))
       if (typeof id === 'string' && /^[^\s\p{C}]{1,200}$/u.test(id) && !NOT_FOR_CHAT.test(id)) return id;
     throw new ModelError('fatal', 'listed none that can chat.');
-  }
-
-  private async fetch(url: string, init: RequestInit): Promise<Response> {
-    const { stall, guard } = this.conditions;
-    this.send ??= import('./connections.js').then(({ connections }) => connections(stall, guard));
-    return (await this.send)(url, init);
   }
 
   private async answer(name: string, request: ModelRequest): Promise<ModelAnswer> {

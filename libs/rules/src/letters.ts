@@ -44,8 +44,10 @@ export function requireNewLetter({ heard }: Mail, { from, id, time }: LetterInpu
   }
 }
 
-export function requireSentLetter({ outbox }: Mail, { letter }: LetterInputs<unknown>['letter.delivered']): void {
-  if (!outbox.some(({ id }) => id === letter)) throw new Refusal('conflict', `Letter ${letter} is not in the outbox.`);
+export function requireSentLetter({ outbox }: Mail, { letter }: LetterInputs<unknown>['letter.delivered']): Letter {
+  const sent = outbox.find(({ id }) => id === letter);
+  if (!sent) throw new Refusal('conflict', `Letter ${letter} is not in the outbox.`);
+  return sent;
 }
 
 export const evolveLetters: Evolvers<{ mail: Mail }, LetterEvents<unknown, unknown>> = {

@@ -18,7 +18,7 @@ export interface ReadModels<Event = LogEvent> {
   tables: ReadTable[];
   projections: Projection<Event>[];
   /** Whether a read that is not routed to the stream's host depends on this event, so that it cannot wait. */
-  isUrgent(event: Event): boolean;
+  isUrgent: (event: Event) => boolean;
 }
 
 /** Postgres stores no NUL and no lone surrogate, so users' text goes into a key as JSON. */

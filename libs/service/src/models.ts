@@ -1,7 +1,5 @@
 import type { Store } from '#lib/log';
 import {
-  AddressGuard,
-  ALLOWED_ADDRESSES,
   choose,
   countFrom,
   endpointOf,
@@ -23,6 +21,7 @@ import {
   type ResolveModel,
   SettingError,
 } from '#lib/models';
+import { AddressGuard, ALLOWED_ADDRESSES } from '#lib/network';
 import { FIRST_ACCOUNT } from './access/roles.js';
 import { Sealer } from './access/sealing.js';
 import type { MusterOptions } from './options.js';

@@ -1,12 +1,12 @@
-import { operations, type EventView, type InputOf, type OperationName, type OutputOf, type TokenView } from '#lib/api';
+import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
 import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
-import { admit, type AnyHandler, type Credentials } from './admission.js';
+import { admit, type Credentials } from './admission.js';
 import type { Caller } from './handlers/context.js';
-import { handlers } from './handlers/index.js';
+import { everyFeature } from './feature.js';
 import type { MusterOptions } from './options.js';
 import { assemble, type Parts } from './parts.js';
-import { routeToTeam, runOnTeam, type TeamRequest } from './routing.js';
+import { dispatch, runOnTeam, type TeamRequest } from './routing.js';
 import { NEVER, takeSubmission, type Submission } from './submission.js';
 
 /** One thing that a follower of a team is sent. With neither, nothing has happened for a while. */
@@ -37,6 +37,7 @@ export class Muster {
           : takeSubmission(parts.runtime, request as Submission)
         ).catch((error: unknown) => muster.refuse(error)),
       );
+      if (!options.passive) for (const feature of everyFeature(parts)) await feature.start?.();
     } catch (error) {
       await muster.close();
       throw error;
@@ -107,6 +108,7 @@ export class Muster {
     this.closed ??= (async () => {
       await this.drain();
       await Promise.allSettled(this.underWay);
+      for (const feature of everyFeature(this.parts)) await feature.close?.();
       await cluster.close();
       await runtime.close();
       await telemetry.close();
@@ -119,7 +121,7 @@ export class Muster {
     try {
       // A caller in this process shares no object with a team's state, in either direction.
       const { caller, input } = await admit(this.parts, name, given, credentials);
-      if (!(input as { wait?: number }).wait) return copy(await this.dispatch(name, copy(input), caller, NEVER));
+      if (!(input as { wait?: number }).wait) return copy(await dispatch(this.parts, name, copy(input), caller, NEVER));
       const output = await this.poll(name, copy(input), caller, credentials.signal);
       // The token may have been revoked while the request waited.
       await this.parts.tokens.authenticate(credentials.token);
@@ -141,34 +143,14 @@ export class Muster {
     gone?.addEventListener('abort', abort);
     this.polls.add(poll);
     try {
-      return await this.dispatch(name, input, caller, poll.signal);
+      return await dispatch(this.parts, name, input, caller, poll.signal);
     } catch (error) {
       if (!this.drained || gone?.aborted) throw error;
-      return await this.dispatch(name, { ...input, wait: 0 }, caller, NEVER);
+      return await dispatch(this.parts, name, { ...input, wait: 0 }, caller, NEVER);
     } finally {
       gone?.removeEventListener('abort', abort);
       this.polls.delete(poll);
     }
-  }
-
-  private dispatch(operation: OperationName, input: object, caller: Caller, signal: AbortSignal): Promise<object> {
-    const { parts } = this;
-    if (operations[operation].scope === 'team') {
-      // A team file names its team itself.
-      const { team, name } = input as { team?: string; name?: string };
-      const { principal, request, traceparent } = caller;
-      return routeToTeam(
-        parts,
-        { principal, request, traceparent, operation, team: team ?? name ?? '', input },
-        signal,
-      );
-    }
-    const toTeam = (name: OperationName, inner: object): Promise<never> =>
-      this.dispatch(name, inner, { ...caller, request: undefined }, NEVER) as Promise<never>;
-    const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal, toTeam });
-    return caller.request
-      ? parts.storedAnswers.once(caller.principal.account, caller.request, parts.clock.now(), run)
-      : run();
   }
 
   private refuse(error: unknown): never {

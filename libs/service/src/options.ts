@@ -8,6 +8,8 @@ import type { OutsideTool } from '#lib/tools';
 export interface MusterOptions {
   /** A SQLite file, or the URL of a Postgres database. */
   store: StoreLocation;
+  /** The embedded store's folder, where workspaces are kept too. */
+  data?: string | undefined;
   /** The installation's key, for stored credentials and traffic between nodes. */
   secret: string;
   /** The token of the first account's owner, who is the operator. */

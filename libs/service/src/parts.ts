@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
 import { accountRules } from '#lib/account';
-import { Crew } from '#lib/agent';
-import { Cluster } from '#lib/cluster';
+import { Crew, type CrewOptions } from '#lib/agent';
+import type { InputOf, OperationName, OutputOf } from '#lib/api';
+import { Cluster, NEVER } from '#lib/cluster';
 import { openStore, type Store } from '#lib/log';
 import { accountReadModels, teamReadModels } from '#lib/projections';
 import { Runtime, systemClock, type Clock } from '#lib/runtime';
@@ -10,11 +11,15 @@ import { Telemetry } from '#lib/telemetry';
 import { toolProblem, type Toolbox } from '#lib/tools';
 import { Sealer } from './access/sealing.js';
 import { Tokens } from './access/tokens.js';
+import { everyFeature } from './feature.js';
+import { featuresOf, toolboxOf, type Features } from './features.js';
+import type { Caller } from './handlers/context.js';
+import { dispatch } from './routing.js';
 import { modelsFor } from './models.js';
 import type { MusterOptions } from './options.js';
 import { StoredAnswers } from './stored-answers.js';
 import { submitTo } from './submission.js';
-import { hintAtServices, toolboxOf } from './toolbox.js';
+import { hintAtServices, offeredTools, type OfferedTools } from './toolbox.js';
 
 const DEFAULT_GRACE = 25_000;
 
@@ -30,6 +35,15 @@ export interface Parts extends ReturnType<typeof modelsFor> {
   tokens: Tokens;
   storedAnswers: StoredAnswers;
   toolbox: Toolbox;
+  offeredTools: OfferedTools;
+  features: Features;
+  /** Runs an operation from within, on whichever node it belongs. Neither the role nor the input is checked. */
+  perform<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    caller: Caller,
+    signal?: AbortSignal,
+  ): Promise<OutputOf<Name>>;
 }
 
 export async function assemble(options: MusterOptions): Promise<Parts> {
@@ -83,17 +97,31 @@ async function wire(options: MusterOptions, telemetry: Telemetry, store: Store):
     onCommit: (commit) => telemetry.committed(commit),
   });
   telemetry.watch(runtime);
-  const tokens = new Tokens(store);
-  const models = modelsFor(options, store);
-  const toolbox = toolboxOf(tools, store, cluster);
+  const parts = {
+    ...{ options, telemetry, logger, clock, store, cluster, runtime },
+    ...modelsFor(options, store),
+    tokens: new Tokens(store),
+    storedAnswers: new StoredAnswers(store, new Sealer(secret, 'stored answers')),
+    offeredTools: offeredTools(tools, store, cluster),
+  } as Parts;
+  parts.perform = (name, input, caller, signal = NEVER) =>
+    dispatch(parts, name, input, caller, signal) as Promise<never>;
+  parts.toolbox = toolboxOf(parts);
+  parts.features = featuresOf(parts);
   hintAtServices(runtime, cluster);
-  await tokens.setOwner(options.token, clock.now());
-  await runtime.register({
-    rules: teamRules,
-    readModels: teamReadModels,
-    worker: (host) => new Crew(host, { resolveModel: models.resolveModel, toolbox }),
-  });
+  await parts.tokens.setOwner(options.token, clock.now());
+  const crew = crewOptions(parts);
+  await runtime.register({ rules: teamRules, readModels: teamReadModels, worker: (host) => new Crew(host, crew) });
   await runtime.register({ rules: accountRules, readModels: accountReadModels });
-  const storedAnswers = new StoredAnswers(store, new Sealer(secret, 'stored answers'));
-  return { options, telemetry, logger, clock, store, cluster, runtime, tokens, storedAnswers, toolbox, ...models };
+  return parts;
+}
+
+function crewOptions(parts: Parts): CrewOptions {
+  const features = everyFeature(parts);
+  return {
+    resolveModel: parts.resolveModel,
+    toolbox: parts.toolbox,
+    lookups: Object.fromEntries(features.flatMap(({ lookups }) => Object.entries(lookups))),
+    errands: Object.fromEntries(features.flatMap(({ errands }) => Object.entries(errands))),
+  };
 }

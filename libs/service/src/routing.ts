@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { definitionFrom, isChange, operations, type OperationName } from '#lib/api';
+import { NEVER } from '#lib/cluster';
 import type { TeamHost } from '#lib/projections';
 import { Refusal, RUNTIME } from '#lib/rules';
 import { DEFAULT_TEAM, fold } from '#lib/team';
@@ -15,7 +16,29 @@ export interface TeamRequest extends Caller {
   input: { wait?: number };
 }
 
-export function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
+/** Carries out an admitted request: here, or on the node that hosts its team. */
+export function dispatch(
+  parts: Parts,
+  operation: OperationName,
+  input: object,
+  caller: Caller,
+  signal: AbortSignal,
+): Promise<object> {
+  if (operations[operation].scope === 'team') {
+    // A team file names its team itself.
+    const { team, name } = input as { team?: string; name?: string };
+    const { principal, request, traceparent } = caller;
+    return routeToTeam(parts, { principal, request, traceparent, operation, team: team ?? name ?? '', input }, signal);
+  }
+  const toTeam = (name: OperationName, inner: object): Promise<never> =>
+    dispatch(parts, name, inner, { ...caller, request: undefined }, NEVER) as Promise<never>;
+  const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal, toTeam });
+  return caller.request
+    ? parts.storedAnswers.once(caller.principal.account, caller.request, parts.clock.now(), run)
+    : run();
+}
+
+function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
   const { operation, input, principal, team } = request;
   const end = input.wait ? performance.now() + input.wait * 1000 : undefined;
   const attempt = (remote: boolean): TeamRequest => {

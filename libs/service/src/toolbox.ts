@@ -5,13 +5,15 @@ import { isServiceCallEvent, readServiceTools } from '#lib/projections';
 import type { LogEvent } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
-import type { OutsideTool, Tool, Toolbox } from '#lib/tools';
+import type { OutsideTool, Tool } from '#lib/tools';
 
 /** The hint that some account's service tools have changed. */
 export const TOOLS_CHANGED = 'tools';
 
 /** How long a node goes on with what it has read, should it miss the hint. */
 const TRUST = 2000;
+
+export type OfferedTools = (account: string) => Promise<readonly Tool[]>;
 
 export function accountStream(account: string): StreamRef {
   return streamFor(ACCOUNT.kind, account, ACCOUNT.name);
@@ -32,7 +34,7 @@ export function hintAtServices(runtime: Runtime, cluster: Cluster): void {
 }
 
 /** The tools in code, and those that an account's services offer. Every model call asks for them, so they are kept. */
-export function toolboxOf(inCode: readonly OutsideTool[], store: Store, cluster: Cluster): Toolbox {
+export function offeredTools(inCode: readonly OutsideTool[], store: Store, cluster: Cluster): OfferedTools {
   const kept = new Map<string, { tools: Promise<readonly Tool[]>; until: number }>();
   const last = new Map<string, { tools: readonly Tool[]; fingerprint: string }>();
   cluster.hints.on(TOOLS_CHANGED, () => kept.clear());

@@ -4,8 +4,13 @@ import { placeOf } from './sorted.js';
 import type { Team } from './team.js';
 import type { Turn } from './turns/events.js';
 
-/** `id` is the event that set the deadline. A turn has at most one, for whatever it is waiting on. */
-export type Deadline = { at: Instant; id: Seq } & ({ turn: Turn } | { cooldown: Cooldown });
+/** `id` is the event that set the deadline, and sets no other. A turn has at most one, for whatever it is waiting on. */
+export type Deadline = { at: Instant; id: Seq } & ({ turn: Turn } | { cooldown: Cooldown } | { timer: Timer });
+
+/** What a capability waits for. Its `kind` names the rule that runs when the deadline passes. */
+export interface Timer extends Waiter {
+  kind: string;
+}
 
 interface Waiter {
   deadline: Deadline | undefined;

@@ -3,7 +3,7 @@ import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
 import { Refusal } from '#lib/rules';
 import { teamRules } from './decide.js';
-import { EVENT_TYPES } from './events.js';
+import { CORE_EVENT_TYPES } from './events.js';
 import { anyMove, anyTeam, Dice, playOut } from './testing/chaos.js';
 import { Story } from './testing/index.js';
 import { PROMISES } from './testing/referee.js';
@@ -106,7 +106,7 @@ it('keeps every promise, whatever agents, people and the clock do', () => {
 
   // The games are worth something only if they reach the corners.
   const corners = [
-    ...EVENT_TYPES.filter(
+    ...CORE_EVENT_TYPES.filter(
       (type) =>
         ![
           'prompt.changed',

@@ -12,6 +12,10 @@ import { answerGate, lapseGate } from './approvals/gates.js';
 import { hasWaitedInVain } from './budgets/reservations.js';
 import { recoverCalls, takeFailure, timeOut } from './calls/failures.js';
 import { takeAnswer, takeToolResult } from './calls/results.js';
+import { capabilityInputs, dissolve, readLetter, ring, takeReceipt } from './capabilities.js';
+import type { InputRules } from './capability.js';
+import type { Errand } from './errands/events.js';
+import { takeErrand, timeOutErrand } from './errands/outcomes.js';
 import { cancelChain } from './chains/ending.js';
 import type { Cooldown } from './chat/events.js';
 import { receiveMessage } from './chat/from-people.js';
@@ -34,9 +38,10 @@ function checkAgent(d: TeamDecision, { agent }: { agent?: string }): void {
   if (agent !== undefined) requireMember(d.state, agent);
 }
 
-const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]) => unknown } = {
+const handlers: InputRules<TeamInputs> = {
+  ...capabilityInputs,
   'team.applied': applyTeam,
-  'team_delete.requested': deleteTeam,
+  'team_delete.requested': (d) => deleteTeam(d, dissolve),
   'team.forked': forkTeam,
   'team.erased': recordErasure,
   'work.paused': checkAgent,
@@ -70,8 +75,16 @@ const handlers: { [T in keyof TeamInputs]: (d: TeamDecision, data: TeamInputs[T]
   'turn_take.requested': takeTurn,
   'call_claim.requested': claimCall,
   'heartbeat.received': takeHeartbeat,
-  'letter.delivered': (d, receipt) => requireSentLetter(d.state.mail, receipt),
-  'letter.received': (d, letter) => requireNewLetter(d.state.mail, letter),
+  'errand.returned': takeErrand,
+  'letter.delivered'(d, receipt) {
+    const letter = requireSentLetter(d.state.mail, receipt);
+    d.accept(null, letter.id);
+    if (d.state.born > 0) takeReceipt(d, letter, receipt.refused);
+  },
+  'letter.received'(d, letter) {
+    requireNewLetter(d.state.mail, letter);
+    readLetter(d, letter.body, letter.id);
+  },
   'deadline.passed': passDeadline,
 };
 
@@ -79,6 +92,10 @@ function passDeadline(d: TeamDecision): void {
   const deadline = d.state.deadlines.at(-1);
   if (!deadline || deadline.at > d.now) throw new Refusal('conflict', 'No deadline has passed.');
   if ('cooldown' in deadline) return endCooldown(d, deadline.cooldown);
+  if ('timer' in deadline) {
+    const { timer } = deadline;
+    return timer.kind === 'errand' ? timeOutErrand(d, timer as Errand) : ring(d, timer);
+  }
   const { turn } = deadline;
   const passed = d.accept(turn.chain.id, deadline.id);
   if (turn.call) return isOffer(turn.call) ? lapse(d, turn) : timeOut(d, turn);
@@ -108,6 +125,7 @@ function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type
 }
 
 const DEADLINE_PASSED: TeamInput = { type: 'deadline.passed', data: {}, actor: RUNTIME };
+const CALLS_LOST: TeamInput = { type: 'calls.lost', data: {}, actor: RUNTIME };
 
 export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
   kind: 'team',
@@ -123,8 +141,8 @@ export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
     return next && { at: next.at, input: DEADLINE_PASSED };
   },
   recovery(team) {
-    for (const turn of team.turns.values())
-      if (turn.call && !isOffer(turn.call)) return { type: 'calls.lost', data: {}, actor: RUNTIME };
+    if (team.errands.size > 0) return CALLS_LOST;
+    for (const turn of team.turns.values()) if (turn.call && !isOffer(turn.call)) return CALLS_LOST;
     return undefined;
   },
 };

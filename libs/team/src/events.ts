@@ -20,6 +20,21 @@ import { evolveRoster, type RosterEvents, type RosterInputs } from './roster/eve
 import { evolveFork, type ForkInputs } from './roster/fork.js';
 import { evolveState, type StateEvents, type StateInputs } from './state/events.js';
 import { evolveTasks, type TaskEvents, type TaskInputs } from './tasks/events.js';
+import { evolveCredit, type CreditEvents, type CreditInputs, type CreditLetter } from './budgets/events.js';
+import { evolveBots, type BotEvents, type BotInputs, type BotLetter } from './bots/events.js';
+import { evolveHelpers, type HelperEvents, type HelperInputs, type HelperLetter } from './helpers/events.js';
+import { evolveRoutines, type RoutineEvents, type RoutineInputs, type RoutineLetter } from './routines/events.js';
+import { evolveRooms, type RoomEvents, type RoomInputs, type RoomLetter } from './rooms/events.js';
+import {
+  evolveDeliveries,
+  type DeliveryEvents,
+  type DeliveryInputs,
+  type DeliveryLetter,
+} from './deliveries/events.js';
+import { evolvePeers, type PeerEvents, type PeerInputs, type PeerLetter } from './peers/events.js';
+import { evolveMissions, type MissionEvents, type MissionInputs, type MissionLetter } from './missions/events.js';
+import { evolveScreens, type ScreenEvents, type ScreenInputs, type ScreenLetter } from './screens/events.js';
+import { evolveErrands, type ErrandEvents, type ErrandInputs } from './errands/events.js';
 import type { Team } from './team.js';
 import { evolveTurns, type TurnEvents } from './turns/events.js';
 import { evolveWakes, type WakeEvents } from './wakes/events.js';
@@ -28,6 +43,18 @@ interface DeadlineInputs {
   /** It is about the team's earliest deadline. */
   'deadline.passed': Record<string, never>;
 }
+
+/** What a team can be sent, by another team or by its account. */
+export type LetterToTeam =
+  | CreditLetter
+  | BotLetter
+  | HelperLetter
+  | RoutineLetter
+  | RoomLetter
+  | DeliveryLetter
+  | PeerLetter
+  | MissionLetter
+  | ScreenLetter;
 
 export interface TeamInputs
   extends
@@ -42,7 +69,17 @@ export interface TeamInputs
     ApprovalInputs,
     AttentionInputs,
     RemoteInputs,
-    LetterInputs<never>,
+    CreditInputs,
+    BotInputs,
+    HelperInputs,
+    RoutineInputs,
+    RoomInputs,
+    DeliveryInputs,
+    PeerInputs,
+    MissionInputs,
+    ScreenInputs,
+    ErrandInputs,
+    LetterInputs<LetterToTeam>,
     DeadlineInputs {}
 
 export interface TeamEvents
@@ -62,13 +99,23 @@ export interface TeamEvents
     ApprovalEvents,
     AttentionEvents,
     RemoteEvents,
-    LetterEvents<LetterToAccount, never>,
+    CreditEvents,
+    BotEvents,
+    HelperEvents,
+    RoutineEvents,
+    RoomEvents,
+    DeliveryEvents,
+    PeerEvents,
+    MissionEvents,
+    ScreenEvents,
+    ErrandEvents,
+    LetterEvents<LetterToAccount | LetterToTeam, LetterToTeam>,
     DeadlineInputs {}
 
 export type TeamInput<Type extends keyof TeamInputs = keyof TeamInputs> = InputOf<TeamInputs, Type>;
 export type TeamEvent<Type extends keyof TeamEvents = keyof TeamEvents> = EventOf<TeamEvents, Type>;
 
-const evolvers: Evolvers<Team, TeamEvents> = {
+const core = {
   ...evolveRoster,
   ...evolveFork,
   ...evolveErasure,
@@ -85,9 +132,24 @@ const evolvers: Evolvers<Team, TeamEvents> = {
   ...evolveAttention,
   ...evolveRemote,
   ...evolveLetters,
-  'deadline.passed': () => undefined,
+  'deadline.passed': (): void => undefined,
 };
 
+const evolvers: Evolvers<Team, TeamEvents> = {
+  ...core,
+  ...evolveErrands,
+  ...evolveCredit,
+  ...evolveBots,
+  ...evolveHelpers,
+  ...evolveRoutines,
+  ...evolveRooms,
+  ...evolveDeliveries,
+  ...evolvePeers,
+  ...evolveMissions,
+  ...evolveScreens,
+};
+
+export const CORE_EVENT_TYPES = Object.keys(core);
 export const EVENT_TYPES = Object.keys(evolvers) as (keyof TeamEvents)[];
 
 export function evolve<Type extends keyof TeamEvents>(team: Team, event: TeamEvent<Type>): void {

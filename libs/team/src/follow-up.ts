@@ -1,14 +1,14 @@
 import type { Seq } from '#lib/rules';
 import { chaseAcks } from './asks/acks.js';
 import { closeAsks } from './asks/asks.js';
-import { reservation, reviewBudgetMark } from './budgets/reservations.js';
+import { reviewBudgetMark } from './budgets/reservations.js';
+import { resumeAffordable } from './budgets/resuming.js';
+import { react, RELEASES } from './capabilities.js';
 import { settle } from './chains/ending.js';
 import type { Chain } from './chains/events.js';
 import type { TeamEvent } from './events.js';
 import { findMember } from './roster/members.js';
 import type { Member, Team, TeamDecision } from './team.js';
-import type { Turn } from './turns/events.js';
-import { resume } from './turns/steps.js';
 import { canDispatch, dispatch } from './wakes/dispatch.js';
 
 /**
@@ -21,10 +21,13 @@ export function followUp(d: TeamDecision): void {
   const chains = new Map<Chain, Seq>();
   const members = new Set<Member>();
   let read = 0;
+  let finishedMore = false;
   const takeNote = (): void => {
     for (let event = d.events[read]; event; event = d.events[++read]) {
+      if (team.born > 0) react(d, event);
       const chain = mayFinishWork(event) && team.chains.get(event.chain ?? 0);
       if (chain) chains.set(chain, event.seq);
+      if (chain) finishedMore = true;
       for (const member of mayHaveWork(team, event)) if (member) members.add(member);
     }
   };
@@ -39,11 +42,11 @@ export function followUp(d: TeamDecision): void {
     resumeAffordable(d);
     for (const member of members) dispatch(d, member);
     members.clear();
-    const finishedMore = d.events.slice(read).some(mayFinishWork);
+    finishedMore = false;
     takeNote();
     if (finishedMore) continue;
     inEachChain(settle);
-    if (![...members].some((member) => canDispatch(team, member))) break;
+    if (!finishedMore && ![...members].some((member) => canDispatch(team, member))) break;
   }
   reviewBudgetMark(d);
 }
@@ -53,17 +56,10 @@ function reviewAsks(d: TeamDecision, chain: Chain): void {
   closeAsks(d, chain);
 }
 
-/** If the cheapest turn cannot be paid for, none can, unless a new team file has given one a model that is free. */
-function resumeAffordable(d: TeamDecision): void {
-  const { waiting } = d.state.budget;
-  const affordable = (turn: Turn): boolean => reservation(d, turn) !== undefined;
-  while (waiting[0] && affordable(waiting[0])) resume(d, waiting[0]);
-  if (d.events[0]?.type !== 'team.applied') return;
-  for (const turn of [...waiting]) if (affordable(turn)) resume(d, turn);
-}
+const FINISHING = new Set(['turn.ended', 'wakes.cancelled', 'ask.closed', 'ack.verified', ...RELEASES]);
 
 function mayFinishWork({ type }: TeamEvent): boolean {
-  return type === 'turn.ended' || type === 'wakes.cancelled' || type === 'ask.closed' || type === 'ack.verified';
+  return FINISHING.has(type);
 }
 
 /** The members who, after this event, may have a turn to start or to go on with. */

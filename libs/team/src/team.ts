@@ -5,6 +5,17 @@ import type { Ask } from './asks/events.js';
 import type { Mark } from './attention/events.js';
 import type { Chain } from './chains/events.js';
 import type { Cooldown } from './chat/events.js';
+import { emptyBotState, type BotState } from './bots/events.js';
+import { emptyHelperState, type HelperState } from './helpers/events.js';
+import { emptyRoutineState, type RoutineState } from './routines/events.js';
+import { emptyRoomState, type RoomState } from './rooms/events.js';
+import { emptyDeliveryState, type DeliveryState } from './deliveries/events.js';
+import { emptyPeerState, type PeerState } from './peers/events.js';
+import { emptyMissionState, type MissionState } from './missions/events.js';
+import { emptyScreenState, type ScreenState } from './screens/events.js';
+import { emptyLedger, type Ledger } from './budgets/ledger.js';
+import type { Workplace } from './equipment/workbench.js';
+import type { Errand } from './errands/events.js';
 import type { Deadline } from './deadlines.js';
 import type { TeamEvents } from './events.js';
 import type { Profile, Settings } from './roster/events.js';
@@ -40,12 +51,20 @@ export interface Team {
   cooldowns: Map<string, Cooldown>;
   state: { entries: Map<string, StateEntry>; keys: number; bytes: number };
   tasks: { all: Task[]; open: Set<Task> };
-  /** `waiting` has the turn that needs the fewest tokens first. */
-  budget: { day: number; spent: number; reserved: number; waiting: Turn[] };
+  budget: Ledger;
   needsYou: Map<string, Mark>;
   /** The latest outside calls that may or may not have taken effect, until the same call has succeeded. */
   uncertain: Set<string>;
   mail: Mail;
+  errands: Map<Seq, Errand>;
+  bots: BotState;
+  helpers: HelperState;
+  routines: RoutineState;
+  rooms: RoomState;
+  deliveries: DeliveryState;
+  peers: PeerState;
+  mission: MissionState;
+  screens: ScreenState;
   /** Earliest last, so that the short waits, which come and go, do not move the long ones. */
   deadlines: Deadline[];
 }
@@ -75,6 +94,7 @@ export interface Member {
   tasks: Set<Task>;
   /** The digests of the front of its prompt, as last logged. */
   front: string[];
+  workplace?: Workplace;
 }
 
 export type Metadata = JsonObject;
@@ -99,10 +119,19 @@ export function emptyTeam(): Team {
     cooldowns: new Map(),
     state: { entries: new Map(), keys: 0, bytes: 0 },
     tasks: { all: [], open: new Set() },
-    budget: { day: 0, spent: 0, reserved: 0, waiting: [] },
+    budget: emptyLedger(),
     needsYou: new Map(),
     uncertain: new Set(),
     mail: emptyMail(),
+    errands: new Map(),
+    bots: emptyBotState(),
+    helpers: emptyHelperState(),
+    routines: emptyRoutineState(),
+    rooms: emptyRoomState(),
+    deliveries: emptyDeliveryState(),
+    peers: emptyPeerState(),
+    mission: emptyMissionState(),
+    screens: emptyScreenState(),
     deadlines: [],
   };
 }

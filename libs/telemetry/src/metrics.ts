@@ -1,6 +1,6 @@
 import type { CommitReport } from '#lib/log';
 import type { Runtime } from '#lib/runtime';
-import type { ChainEnding, Outcome, TeamEvents, TurnOutcome } from '#lib/team';
+import { OUTCOMES, type ChainEnding, type TeamEvents, type TurnOutcome } from '#lib/team';
 import { Histogram, Tally, type Description } from './instruments.js';
 
 const QUICK = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
@@ -10,17 +10,6 @@ const SIZES = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 4096, 16_384];
 const CHAIN_ENDINGS: ChainEnding[] = ['settled', 'failed', 'bounded', 'stopped'];
 const TURN_OUTCOMES: TurnOutcome[] = ['answered', 'silent', 'failed', 'stopped', 'bounded'];
 const TOOL_STATUSES: TeamEvents['tool.finished']['status'][] = ['ok', 'error', 'unknown', 'denied', 'skipped'];
-const MENTION_OUTCOMES: Outcome[] = [
-  'woken',
-  'reply',
-  'deferred',
-  'unknown',
-  'self',
-  'no_edge',
-  'over_limit',
-  'too_deep',
-  'queue_full',
-];
 
 const MOST_MODELS = 64;
 /** Names that have only ever failed may be misspelt, and must leave room for those that work. */
@@ -43,7 +32,7 @@ export class Metrics {
   readonly turns = counter('muster.turns', 'Turns that ended.', 'outcome').startingWith(TURN_OUTCOMES);
   readonly turnTime = seconds('muster.turn.duration', 'From the start of a turn to its end.', SLOW);
   readonly wakeDelay = seconds('muster.wake.delay', 'From when a wake was due to the start of its turn.', SLOW);
-  readonly mentions = counter('muster.mentions', 'Mentions.', 'outcome').startingWith(MENTION_OUTCOMES);
+  readonly mentions = counter('muster.mentions', 'Mentions.', 'outcome').startingWith([...OUTCOMES]);
   readonly tools = counter('muster.tool.calls', 'Tool calls that finished.', 'status').startingWith(TOOL_STATUSES);
   readonly budgetHolds = counter('muster.budget.holds', 'Times a turn had to wait for tokens.').startingWith(['']);
 

@@ -1,5 +1,5 @@
 import { schemaProblem } from '#lib/json';
-import { BUILT_IN_TOOLS, DEFAULT_TOOLSETS, type OutsideTraits } from '#lib/team';
+import { BUILT_IN_TOOLS, COMPOSER, DEFAULT_TOOLSETS, type Member, type OutsideTraits, type Team } from '#lib/team';
 import type { OutsideTool } from './outside-tool.js';
 
 const DEFAULT_TIMEOUT = 15 * 60 * 1000;
@@ -9,8 +9,16 @@ export type OfferedTool = Omit<OutsideTool, 'run'> & { service: number };
 
 export type Tool = OutsideTool | OfferedTool;
 
-/** The outside tools that an account's agents can be equipped with. The same list is the same object. */
-export type Toolbox = (account: string) => Promise<readonly Tool[]>;
+/** Whom tools are asked for. `team` is the live value, which only the rules may change. */
+export interface ToolScope {
+  account: string;
+  stream: string;
+  team: Team;
+  member: Member;
+}
+
+/** The outside tools that a member may be equipped with. `isEquipped` says which of them it has. */
+export type Toolbox = (scope: ToolScope) => Promise<readonly Tool[]>;
 
 export function traitsOf({
   name,
@@ -27,7 +35,7 @@ export function traitsOf({
 export function toolProblem({ name, toolset, parameters }: Omit<OutsideTool, 'run'>): string | undefined {
   if (!/^[a-zA-Z_][\w-]{0,63}$/.test(name))
     return 'its name must be 1 to 64 letters, digits, "_" or "-", as providers demand';
-  const taken = [...BUILT_IN_TOOLS.map((tool) => tool.name), ...DEFAULT_TOOLSETS];
+  const taken = [...BUILT_IN_TOOLS.map((tool) => tool.name), ...DEFAULT_TOOLSETS, COMPOSER];
   if (taken.includes(name) || taken.includes(toolset ?? name)) return 'that name belongs to a built-in tool or toolset';
   if (parameters.type !== 'object') return 'its parameters must be a JSON Schema with "type": "object"';
   return schemaProblem(parameters);

@@ -7,6 +7,10 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import { Refusal } from '#lib/rules';
 import { MusterModule, type Muster } from '#lib/service';
 import type { ServerConfig } from '../config.js';
+import { addConsoleRoutes } from '../console/routes.js';
+import { addMcpRoutes } from '../mcp/routes.js';
+import { addA2aRoutes } from '../a2a/routes.js';
+import { addScreenRoutes } from '../screens/routes.js';
 import { Traffic } from '../traffic.js';
 import { reachable, type Transport } from '../transport.js';
 import { AboutController } from './about.controller.js';
@@ -59,6 +63,7 @@ export async function listenHttp(
   app.useGlobalFilters(new ProblemFilter(config.bodyLimit));
   await app.init();
   addRoutes(fastify, muster);
+  for (const add of [addConsoleRoutes, addMcpRoutes, addA2aRoutes, addScreenRoutes]) await add(fastify, muster);
   await app.listen(config.port, config.host);
 
   const { server } = fastify;

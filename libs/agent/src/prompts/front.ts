@@ -1,7 +1,10 @@
 import { digest, SHARED, type Blob } from '#lib/log';
 import type { ToolDefinition } from '#lib/models';
-import { BUILT_IN_TOOLS, edgeLabel, isEquipped, type Member, type Team } from '#lib/team';
+import { BUILT_IN_TOOLS, edgeLabel, isEquipped, type Conversation, type Member, type Team } from '#lib/team';
 import { traitsOf, type Tool } from '#lib/tools';
+import { messagingBriefing } from './messaging.js';
+import { peerBriefing } from './peers.js';
+import { roomBriefing } from './rooms.js';
 import { PROTOCOL } from './protocol.js';
 
 /** The part of a request that comes before the transcript. It changes only when the team or its tools are edited. */
@@ -16,6 +19,7 @@ export interface Front {
 }
 
 const DIGEST_LENGTH = 22;
+const BRIEFINGS = [messagingBriefing, roomBriefing, peerBriefing];
 
 /** A blob holds JSON, so that it can hold any text. */
 function blobOf(owner: string, value: unknown): Blob {
@@ -35,11 +39,20 @@ export function requestDigest(front: string[], transcript: string): string {
   return digest(front.join() + transcript).slice(0, DIGEST_LENGTH);
 }
 
-export function frontOf(stream: string, team: Team, member: Member, toolbox: readonly Tool[]): Front {
-  const outside = toolbox.filter((tool) => isEquipped(team, member, { name: tool.name, ...traitsOf(tool) }));
-  const equipped = [...BUILT_IN_TOOLS.filter((tool) => isEquipped(team, member, tool)), ...outside];
+export function frontOf(
+  stream: string,
+  team: Team,
+  member: Member,
+  toolbox: readonly Tool[],
+  conversation: Conversation,
+): Front {
+  const outside = toolbox.filter((tool) =>
+    isEquipped(team, member, { name: tool.name, ...traitsOf(tool) }, conversation),
+  );
+  const equipped = [...BUILT_IN_TOOLS.filter((tool) => isEquipped(team, member, tool, conversation)), ...outside];
   const tools = equipped.map(({ name, description, parameters }) => ({ name, description, parameters }));
-  const profile = profileOf(team, member);
+  const briefings = BRIEFINGS.flatMap((briefing) => briefing(team, member, conversation) ?? []);
+  const profile = [profileOf(team, member), ...briefings].join('\n\n');
   const blobs = [
     PROTOCOL_BLOB,
     blobOf(stream, profile),

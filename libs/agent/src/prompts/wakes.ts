@@ -40,7 +40,7 @@ export function wakeLines({ wake, messages }: Shown): string[] {
   return lines;
 }
 
-function reasonText({ reason, from, about, text }: TeamEvents['wake.queued']): string {
+function reasonText({ reason, from, about, text, instruction = '' }: TeamEvents['wake.queued']): string {
   switch (reason) {
     case 'answer':
       return `${from} has answered your message ${about}:`;
@@ -62,6 +62,8 @@ function reasonText({ reason, from, about, text }: TeamEvents['wake.queued']): s
       return `${from} did not verify your ACK of message ${about}, even when reminded. Go on as you understood it.`;
     case 'output_due':
       return 'Your colleagues are done, and the result is still missing. Close with the JSON now.';
+    default:
+      return instruction;
   }
 }
 
@@ -98,7 +100,7 @@ export function promptingOf({ wake, messages }: Shown): Prompting {
     return {
       reason: wake.data.reason,
       from: wake.data.from ?? '',
-      text: text || (wake.data.text ?? ''),
+      text: text || (wake.data.text ?? wake.data.instruction ?? ''),
       message: wake.data.about,
     };
   }

@@ -1,19 +1,9 @@
 import type { Json, JsonObject } from '#lib/json';
+import { OUTCOMES } from '#lib/team';
 import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, thread, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
 
-export const OUTCOMES = [
-  'unknown',
-  'self',
-  'reply',
-  'no_edge',
-  'over_limit',
-  'too_deep',
-  'queue_full',
-  'deferred',
-  'woken',
-] as const;
 export const CHAIN_STATUSES = ['running', 'waiting', 'settled', 'failed', 'bounded', 'stopped'] as const;
 
 /** How long a request may be held open, in seconds. */

@@ -1,3 +1,4 @@
+import { scopeOf } from '#lib/agent';
 import type { approvalOperations, ApprovalView, DecideApproval, DecisionView } from '#lib/api';
 import { mismatch } from '#lib/json';
 import { readGate, readOpenGates, type GateRow } from '#lib/projections';
@@ -43,9 +44,10 @@ async function requireGate(team: TeamContext, id: Seq): Promise<GateRow> {
 }
 
 async function checkEdit(team: TeamContext, { id, arguments: edited }: DecideApproval): Promise<void> {
-  const name = team.host.state.gates.get(id)?.tool;
-  if (!edited || name === undefined) return;
-  const tool = [...BUILT_IN_TOOLS, ...(await team.parts.toolbox(team.host.stream.account))].find(
+  const gate = team.host.state.gates.get(id);
+  if (!edited || !gate) return;
+  const name = gate.tool;
+  const tool = [...BUILT_IN_TOOLS, ...(await team.parts.toolbox(scopeOf(team.host, gate.turn.member)))].find(
     (other) => other.name === name,
   );
   const problem = tool && mismatch(tool.parameters, edited);

@@ -12,6 +12,18 @@ import { stateHandlers } from './state.js';
 import { taskHandlers } from './tasks.js';
 import { teamHandlers } from './teams.js';
 import { usageHandlers } from './usage.js';
+import { workspaceHandlers } from './workspace.js';
+import { connectorHandlers } from './connectors.js';
+import { creditHandlers } from './credits.js';
+import { botHandlers } from './bots.js';
+import { presetHandlers } from './presets.js';
+import { routineHandlers } from './routines.js';
+import { roomHandlers } from './rooms.js';
+import { deliveryHandlers } from './deliveries.js';
+import { peerHandlers } from './peers.js';
+import { webhookHandlers } from './webhooks.js';
+import { missionHandlers } from './missions.js';
+import { screenHandlers } from './screens.js';
 
 /** The compiler holds this to the list of operations: one that has no handler does not build. */
 export const handlers: Handlers<Operations> = {
@@ -27,4 +39,16 @@ export const handlers: Handlers<Operations> = {
   ...auditHandlers,
   ...remoteHandlers,
   ...serviceToolHandlers,
+  ...workspaceHandlers,
+  ...connectorHandlers,
+  ...creditHandlers,
+  ...botHandlers,
+  ...presetHandlers,
+  ...routineHandlers,
+  ...roomHandlers,
+  ...deliveryHandlers,
+  ...peerHandlers,
+  ...webhookHandlers,
+  ...missionHandlers,
+  ...screenHandlers,
 };

@@ -1,17 +1,26 @@
-import { frontOf, stampParts, Transcript } from '#lib/agent';
+import { frontOf, scopeOf, stampParts, Transcript } from '#lib/agent';
 import type { HeldTurn, remoteOperations, ToolResult } from '#lib/api';
 import type { ModelPart } from '#lib/models';
 import { isRefusal, known, Refusal, type Seq } from '#lib/rules';
-import { eventOf, offeredTurn, requireHeld, requireMember, type TeamEvent } from '#lib/team';
+import {
+  conversationOf,
+  eventOf,
+  MAIN_THREAD,
+  offeredTurn,
+  requireHeld,
+  requireMember,
+  type TeamEvent,
+} from '#lib/team';
 import type { Handlers, TeamContext } from './context.js';
 import { heartbeat, heldCall, takenWork } from './leased-work.js';
 
 /** A remote member's step is logged as a model's answer is, so the same rules apply to it. */
 async function takeStep(team: TeamContext, held: HeldTurn, part: ModelPart): Promise<TeamEvent[]> {
   const { host } = team;
-  const toolbox = await team.parts.toolbox(host.stream.account);
   const member = await team.read((state) => requireMember(state, held.agent));
-  const parts = stampParts({ parts: [part] }, frontOf(host.stream.id, host.state, member, toolbox));
+  const toolbox = await team.parts.toolbox(scopeOf(host, member));
+  const conversation = conversationOf(host.state.turns.get(held.turn)?.chain.thread ?? MAIN_THREAD);
+  const parts = stampParts({ parts: [part] }, frontOf(host.stream.id, host.state, member, toolbox, conversation));
   const free = { model: 'remote', usage: { input: 0, cached: 0, output: 0 }, cost: 0, request: '' };
   return team.change(
     'model.answered',
@@ -42,10 +51,14 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
         if (!isRefusal(error, 'conflict')) throw error;
       });
       if (events) {
-        const toolbox = await team.parts.toolbox(host.stream.account);
+        const toolbox = await team.parts.toolbox(scopeOf(host, member));
         const { work, entries, front } = await team.read((state) => {
           const { work, turn } = takenWork(state, events);
-          return { work, entries: [...turn.entries], front: frontOf(host.stream.id, state, member, toolbox) };
+          return {
+            work,
+            entries: [...turn.entries],
+            front: frontOf(host.stream.id, state, member, toolbox, conversationOf(turn.chain.thread)),
+          };
         });
         const transcript = new Transcript((seqs) => host.journal.at(seqs));
         await transcript.extend(entries);

@@ -1,27 +1,53 @@
+import { scopeOf } from '#lib/agent';
 import { ModelError } from '#lib/models';
-import { BUILT_IN_TOOLS, type TeamDefinition } from '#lib/team';
+import type { TeamHost } from '#lib/projections';
+import { BUILT_IN_TOOLS, isEquipped, type Member } from '#lib/team';
+import { traitsOf, type ToolScope } from '#lib/tools';
+import { everyFeature } from '../feature.js';
 import type { Parts } from '../parts.js';
 
-/** Every model and tool of the team's members that cannot work yet, and why. */
+/** Models choose worse among many tools. */
+const MANY_TOOLS = 10;
+
+/** Every model and tool of the members that cannot work yet, and why. */
 export async function warningsFor(
   parts: Parts,
-  account: string,
-  { settings, agents }: TeamDefinition,
+  host: TeamHost,
+  members: Member[] = [...host.state.members.values()],
 ): Promise<string[]> {
-  const warnings = new Set<string>();
-  const local = agents.filter((agent) => !agent.remote);
-  const fallbacks = local.flatMap((agent) => agent.fallback ?? settings.fallback ?? []);
-  for (const name of new Set([...local.map((agent) => agent.model ?? settings.model), ...fallbacks])) {
-    await parts.resolveModel({ account, name, script: settings.script }).catch((error: unknown) => {
-      if (error instanceof ModelError) warnings.add(error.message);
+  const warnings: string[] = [];
+  for (const member of members) {
+    const scope = scopeOf(host, member);
+    if (!member.profile.remote) warnings.push(...(await modelWarnings(parts, scope)));
+    if (member.profile.tools?.length) warnings.push(...(await toolWarnings(parts, scope)));
+  }
+  return [...new Set(warnings)];
+}
+
+async function modelWarnings(parts: Parts, scope: ToolScope): Promise<string[]> {
+  const { account, team, member } = scope;
+  const { model = team.settings.model, fallback = team.settings.fallback } = member.profile;
+  const warnings: string[] = [];
+  for (const name of fallback === undefined ? [model] : [model, fallback]) {
+    await parts.resolveModel({ account, name, script: team.settings.script, scope }).catch((error: unknown) => {
+      if (error instanceof ModelError) warnings.push(error.message);
     });
   }
-  const available = new Set(
-    [...BUILT_IN_TOOLS, ...(await parts.toolbox(account))].flatMap((tool) => [tool.name, tool.toolset]),
+  return warnings;
+}
+
+async function toolWarnings(parts: Parts, scope: ToolScope): Promise<string[]> {
+  const { team, member } = scope;
+  const outside = (await parts.toolbox(scope)).map((tool) => ({ name: tool.name, ...traitsOf(tool) }));
+  const available = new Set([...BUILT_IN_TOOLS, ...outside].flatMap((tool) => [tool.name, tool.toolset]));
+  const problems = (await Promise.all(everyFeature(parts).map(async (part) => part.problems?.(scope) ?? []))).flat();
+  const missing = (member.profile.tools ?? []).filter(
+    (tool) => !available.has(tool) && !problems.some((problem) => problem.includes(`"${tool}"`)),
   );
-  for (const { name, tools = [] } of agents) {
-    for (const tool of tools)
-      if (!available.has(tool)) warnings.add(`${name} cannot use "${tool}": this server has no such tool or toolset.`);
-  }
-  return [...warnings];
+  const count = outside.filter((tool) => isEquipped(team, member, tool)).length;
+  return [
+    ...problems,
+    ...missing.map((tool) => `${member.name} cannot use "${tool}": this server has no such tool or toolset.`),
+    ...(count > MANY_TOOLS ? [`${member.name} has ${count} further tools. Consider splitting the role.`] : []),
+  ];
 }

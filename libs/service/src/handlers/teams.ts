@@ -1,3 +1,4 @@
+import { scopeOf } from '#lib/agent';
 import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
 import { readCooldowns } from '#lib/projections';
 import { Refusal } from '#lib/rules';
@@ -40,7 +41,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
     const definition = definitionFrom(file, caps);
     const events = await team.change('team.applied', definition);
     const isNew = events.some((event) => event.type === 'team.created');
-    const warnings = await warningsFor(team.parts, team.host.stream.account, definition);
+    const warnings = await warningsFor(team.parts, team.host);
     return { name: file.name, changes: events.flatMap((event) => changeOf(event, isNew)), warnings };
   },
 
@@ -73,7 +74,8 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
   'agent.stop': control('work.stopped'),
 
   async 'agent.get'({ agent }, team) {
-    const outside = (await team.parts.toolbox(team.host.stream.account)).map((tool) => ({
+    const scope = await team.read((state) => scopeOf(team.host, requireMember(state, agent)));
+    const outside = (await team.parts.toolbox(scope)).map((tool) => ({
       name: tool.name,
       ...traitsOf(tool),
     }));

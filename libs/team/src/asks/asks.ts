@@ -18,6 +18,7 @@ export function closeAsks(d: TeamDecision, chain: Chain): void {
 function isDone({ id, chain, to }: Ask): boolean {
   if (isInTurn(to, chain)) return false;
   for (const wake of chain.wakes) if (wake.member === to) return false;
+  for (const [since, hold] of chain.holds) if (hold.member === to && since > id) return false;
   for (const other of chain.asks) {
     if (other.from === to && other.id > id) return false;
     if (other.to === to && other.ack?.owed === 'verification') return false;

@@ -3,7 +3,7 @@ import type { Team } from '../team.js';
 
 /** One reason why the team needs a person. */
 export interface Mark {
-  reason: 'mentioned' | 'bounded' | 'budget';
+  reason: 'mentioned' | 'bounded' | 'budget' | 'routine' | 'mission' | 'screen';
   text: string;
   thread?: string;
   message?: Seq;

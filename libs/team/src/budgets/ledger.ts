@@ -1,6 +1,19 @@
 import type { Instant } from '#lib/rules';
 import { DAY } from '../roster/limits.js';
 import type { Team } from '../team.js';
+import type { Turn } from '../turns/events.js';
+
+export interface Ledger {
+  day: number;
+  spent: number;
+  reserved: number;
+  /** The turn that needs the fewest tokens first. */
+  waiting: Turn[];
+}
+
+export function emptyLedger(): Ledger {
+  return { day: 0, spent: 0, reserved: 0, waiting: [] };
+}
 
 /** Days since the epoch. A budget's day begins at midnight UTC. */
 export function dayOf(time: Instant): number {

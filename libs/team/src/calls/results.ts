@@ -1,12 +1,13 @@
 import { known, Refusal, type Seq } from '#lib/rules';
 import { postClosing } from '../chat/closing.js';
+import { conversationOf, has } from '../conversations.js';
 import { tasksInHand } from '../tasks/tasks.js';
 import type { TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
 import { correct, goOn, takeStep } from '../turns/steps.js';
 import type { AnswerPart, Call, CallInputs } from './events.js';
-import { finishTool } from './tool-calls.js';
+import { finishTool, runLookedUp } from './tool-calls.js';
 
 export const CUT_OFF =
   'Your answer was cut off by the length limit, so nothing of it took effect. Say or do less at once.';
@@ -51,16 +52,17 @@ function takeSummary(d: TeamDecision, turn: Turn): void {
   const { member, chain } = turn;
   // The transcript is the thread's, and other chains in it may have asks open too.
   const asks = [...d.state.asks.values()].filter((ask) => ask.chain.thread === chain.thread);
+  const conversation = conversationOf(chain.thread);
   const facts = {
     turn: turn.id,
     agent: member.name,
     thread: chain.thread,
-    tasks: tasksInHand(member),
+    tasks: has(conversation, 'shared') ? tasksInHand(member) : undefined,
     owes: asks
       .filter((ask) => ask.to === member && ask.shown)
       .map((ask) => ({ agent: ask.from.name, message: ask.message })),
     awaits: asks.filter((ask) => ask.from === member).map((ask) => ({ agent: ask.to.name, message: ask.message })),
-    notes: [...member.notes.values()].map((note) => note.seq),
+    notes: has(conversation, 'memory') ? [...member.notes.values()].map((note) => note.seq) : [],
   };
   goOn(d, turn, d.emit('transcript.compacted', facts, chain.id));
 }
@@ -69,6 +71,7 @@ export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.retur
   const { turn } = acceptResult(d, returned, 'tool');
   const { status, result } = returned;
   // A failure's text is short and the rules quote it; a result may be large, and is logged once.
-  finishTool(d, turn, { status, result: status === 'ok' ? undefined : result });
+  const ruled = status === 'ok' ? runLookedUp(d, turn, result) : undefined;
+  finishTool(d, turn, ruled ?? { status, result: status === 'ok' ? undefined : result });
   takeStep(d, turn);
 }

@@ -1,5 +1,6 @@
 import { listed, mismatch, type JsonObject } from '#lib/json';
-import { Refusal } from '#lib/rules';
+import { known, Refusal } from '#lib/rules';
+import { conversationOf } from '../conversations.js';
 import type { TeamDecision } from '../team.js';
 import { BUILT_IN_TOOLS, isEquipped, needsApproval, TEAM_TOOLS } from '../tools/catalog.js';
 import type { TeamTool } from '../tools/tool.js';
@@ -48,8 +49,11 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
     return { status: 'skipped', result: 'Not run, because an earlier call of this step did not succeed.' };
   if (verdict?.decision === 'deny')
     return { status: 'denied', result: `Not allowed. ${verdict.reason ?? 'A person denied it.'}` };
-  if (!tool || !isEquipped(team, member, tool)) {
-    const own = BUILT_IN_TOOLS.filter((other) => isEquipped(team, member, other)).map((other) => other.name);
+  const conversation = conversationOf(chain.thread);
+  if (!tool || !isEquipped(team, member, tool, conversation)) {
+    const own = BUILT_IN_TOOLS.filter((other) => isEquipped(team, member, other, conversation)).map(
+      (other) => other.name,
+    );
     const names = listed([...own, ...(member.profile.tools ?? [])]);
     return { status: 'error', result: `You have no tool ${JSON.stringify(name)}. You have: ${names}.` };
   }
@@ -63,7 +67,7 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
     d.emit('approval.requested', { ...gate, warning: uncertain ? UNCERTAIN : undefined }, chain.id, step.answer);
     return undefined;
   }
-  if (rule) return runRule(d, turn, rule, args);
+  if (rule && !rule.looksUp) return runRule(d, turn, rule, args);
   if (team.paused || member.paused) {
     d.emit('turn.held', { turn: turn.id, reason: 'parked' }, chain.id);
   } else {
@@ -74,11 +78,19 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
   return undefined;
 }
 
+/** If the call that has just returned was a team tool's look-up, runs that tool's rule with what was found. */
+export function runLookedUp(d: TeamDecision, turn: Turn, found: string): Ending | undefined {
+  const step = known(turn.step, 'step');
+  const call = known(step.calls[step.next], 'tool call');
+  const rule = TEAM_TOOLS.get(call.name);
+  return rule && runRule(d, turn, rule, argumentsOf(step, call), JSON.parse(found) as JsonObject);
+}
+
 /** A refusal tells the model that nothing changed, so one that comes after an event is a bug like any other throw. */
-function runRule(d: TeamDecision, turn: Turn, rule: TeamTool, args: JsonObject): Ending {
+function runRule(d: TeamDecision, turn: Turn, rule: TeamTool, args: JsonObject, found: JsonObject = {}): Ending {
   const emitted = d.events.length;
   try {
-    return { status: 'ok', ...rule.run(d, turn, args) };
+    return { status: 'ok', ...rule.run(d, turn, args, found) };
   } catch (error) {
     if (error instanceof Refusal && d.events.length === emitted) return { status: 'error', result: error.message };
     throw error;

@@ -5,11 +5,11 @@ import { isMember } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
-import type { Chain, ChainEnding } from './events.js';
+import { turnLimitOf, type Chain, type ChainEnding } from './events.js';
 
 /** Ends a chain of which nothing is running, queued, deferred or awaited. */
 export function settle(d: TeamDecision, chain: Chain): void {
-  if (chain.turns.size + chain.wakes.size + chain.asks.size > 0) return;
+  if (chain.turns.size + chain.wakes.size + chain.asks.size + chain.holds.size > 0) return;
   const { first, firstEnding } = chain;
   if (firstEnding && firstEnding.outcome !== 'answered' && firstEnding.outcome !== 'silent') {
     return end(d, chain, firstEnding.outcome, firstEnding.reason);
@@ -24,7 +24,7 @@ export function settle(d: TeamDecision, chain: Chain): void {
 
 /** Ends a chain that has used up its turns, and tells a person. */
 export function bound(d: TeamDecision, chain: Chain): void {
-  const reason = `This chain reached its limit of ${d.state.settings.limits.chain_turns} turns.`;
+  const reason = `This chain reached its limit of ${turnLimitOf(d.state, chain)} turns.`;
   cancelChain(d, chain, 'bounded', reason);
   d.emit('attention.requested', { reason: 'bounded', text: reason, thread: chain.thread }, chain.id);
 }
@@ -36,6 +36,7 @@ export function cancelChain(d: TeamDecision, chain: Chain, status: 'bounded' | '
     ...[...chain.turns].map((turn) => `the turn of ${turn.member.name}`),
     ...[...chain.wakes].map((wake) => `a wake of ${wake.member.name}`),
     ...[...chain.asks].map((ask) => `the ask from ${ask.from.name} to ${ask.to.name}`),
+    ...[...chain.holds.values()].map((hold) => hold.what),
   ];
   for (const turn of [...chain.turns]) endTurn(d, turn, 'stopped', { reason });
   for (const { id, member } of [...chain.wakes]) {
@@ -68,5 +69,5 @@ export function chainStatus(team: Team, chain: Chain): 'running' | 'waiting' {
   for (const { member } of chain.wakes) {
     if (!paused(member) && !stuck(member.turns.get(chain.thread))) return 'running';
   }
-  return 'waiting';
+  return [...chain.holds.values()].every((hold) => hold.forPerson) ? 'waiting' : 'running';
 }

@@ -21,6 +21,16 @@ export interface ChainUsage {
   scripted_calls: number;
 }
 
+/** Something awaited that is no turn, wake or ask. It keeps the chain open, and so must have a deadline. */
+export interface ChainHold {
+  /** For the list of what was cancelled, such as "the delivery to news/editor". */
+  what: string;
+  /** Whose answer to an ask waits for it. */
+  member?: Member;
+  /** Only a person can end the wait. */
+  forPerson?: boolean;
+}
+
 export interface Chain {
   id: Seq;
   thread: string;
@@ -39,6 +49,10 @@ export interface Chain {
   askedForOutput: boolean;
   /** Turns that count against the limit. */
   counted: number;
+  /** In place of the team's `chain_turns`. */
+  turnLimit: number | undefined;
+  /** By the event that put each on. A capability's evolvers put them on and take them off. */
+  holds: Map<Seq, ChainHold>;
   wakes: Set<Wake>;
   turns: Set<Turn>;
   asks: Set<Ask>;
@@ -52,13 +66,23 @@ export interface ChainInputs {
 }
 
 export interface ChainEvents extends ChainInputs {
-  'chain.started': { thread: string; metadata?: Metadata; output_schema?: JsonObject; traceparent?: string };
+  'chain.started': {
+    thread: string;
+    metadata?: Metadata;
+    output_schema?: JsonObject;
+    traceparent?: string;
+    turn_limit?: number;
+  };
   'output.accepted': { value: Json };
   'chain.ended': { status: ChainEnding; result: Json; reason?: string; cancelled?: string[]; usage: ChainUsage };
 }
 
 export function chainOf(team: Team, event: { chain: Seq | null }): Chain {
   return known(team.chains.get(event.chain ?? 0), 'chain');
+}
+
+export function turnLimitOf(team: Team, chain: Chain): number {
+  return chain.turnLimit ?? team.settings.limits.chain_turns;
 }
 
 /** A member's open work was cancelled. If the result was its to give, the chain ends as stopped. */
@@ -82,6 +106,8 @@ export const evolveChains: Evolvers<Team, ChainEvents> = {
       output: undefined,
       askedForOutput: false,
       counted: 0,
+      turnLimit: data.turn_limit,
+      holds: new Map(),
       wakes: new Set(),
       turns: new Set(),
       asks: new Set(),

@@ -6,8 +6,18 @@ import { findMember, memberOf } from '../roster/members.js';
 import type { Member, Metadata, Team } from '../team.js';
 import { enqueue, openWake, wakeOf, type Wake } from '../wakes/events.js';
 
-export type Outcome =
-  'unknown' | 'self' | 'reply' | 'no_edge' | 'over_limit' | 'too_deep' | 'queue_full' | 'deferred' | 'woken';
+export const OUTCOMES = [
+  'unknown',
+  'self',
+  'reply',
+  'no_edge',
+  'over_limit',
+  'too_deep',
+  'queue_full',
+  'deferred',
+  'woken',
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 export function wakes(outcome: Outcome): boolean {
   return outcome === 'woken' || outcome === 'reply' || outcome === 'deferred';

@@ -1,5 +1,7 @@
 import { schemaProblem } from '#lib/json';
 import { Refusal } from '#lib/rules';
+import { startChain } from '../chains/starting.js';
+import { isTeamChat } from '../conversations.js';
 import { cap, findMember, requireMember, requireRealTeam } from '../roster/members.js';
 import { EVERYONE, USER } from '../roster/names.js';
 import type { Team, TeamDecision } from '../team.js';
@@ -15,6 +17,7 @@ export function receiveMessage(d: TeamDecision, message: Message): void {
   const team = d.state;
   const { text, thread, metadata, output_schema, traceparent } = message;
   requireRealTeam(team, 'team chat');
+  if (!isTeamChat(thread)) throw new Refusal('invalid', 'The name of a thread cannot begin with "@".');
   requireFit(team, text);
   const problem = output_schema && schemaProblem(output_schema);
   if (problem) throw new Refusal('invalid', `output_schema is not a usable JSON Schema: ${problem}.`);
@@ -24,8 +27,7 @@ export function receiveMessage(d: TeamDecision, message: Message): void {
     throw new Refusal('overloaded', `${cap(team, 'queued_wakes')} wakes are already queued for ${full}. Try later.`);
   }
 
-  const input = d.accept();
-  const chain = d.emit('chain.started', { thread, metadata, output_schema, traceparent }, input + 1);
+  const { id: chain } = startChain(d, { thread, metadata, output_schema, traceparent });
   const id = d.emit('message.posted', { author: USER, text, thread }, chain);
   for (const { name: to, member } of mentions) {
     const outcome = !member ? 'unknown' : isQueueFull(team, member) ? 'queue_full' : 'woken';

@@ -1,6 +1,7 @@
 import { byteLength, excerpt } from '#lib/json';
 import { Refusal, type Seq } from '#lib/rules';
 import type { Ask } from '../asks/events.js';
+import { conversationOf, has } from '../conversations.js';
 import { cap } from '../roster/members.js';
 import { USER } from '../roster/names.js';
 import type { Team, TeamDecision } from '../team.js';
@@ -32,7 +33,7 @@ export function requireFit(team: Team, text: string): void {
 }
 
 export function draft(d: TeamDecision, turn: Turn, text: string, answering: Ask[]): Draft {
-  const mentions = findMentions(d.state, text);
+  const mentions = has(conversationOf(turn.chain.thread), 'chat') ? findMentions(d.state, text) : [];
   const named = mentions.filter(({ name }) => name !== USER);
   return { text, verdicts: judge(d.state, turn, named, answering, d.now), namesUser: named.length < mentions.length };
 }

@@ -40,8 +40,9 @@ export function applyTeam(d: TeamDecision, definition: TeamDefinition): void {
   if (!isDeepStrictEqual(team.edges, edges && edgeMap(edges))) d.emit('edges.changed', { edges });
 }
 
-export function deleteTeam(d: TeamDecision): void {
+export function deleteTeam(d: TeamDecision, dissolve: (d: TeamDecision) => void): void {
   if (isDefaultTeam(d.state)) throw new Refusal('invalid', 'The default team cannot be deleted.');
   stopTeam(d);
+  dissolve(d);
   d.emit('team.deleted', { name: d.state.settings.name });
 }

@@ -1,4 +1,6 @@
 import { listed } from '#lib/json';
+import { roomsOf } from '../rooms/declared.js';
+import { routinesOf } from '../routines/declared.js';
 import type { Team } from '../team.js';
 import type { Edge, TeamDefinition } from './events.js';
 import { DEFAULT_CAPS } from './limits.js';
@@ -49,5 +51,11 @@ export function edgesOf(team: Team): Edge[] | null {
 }
 
 export function definitionOf(team: Team): TeamDefinition {
-  return { settings: team.settings, agents: [...team.members.values()].map((m) => m.profile), edges: edgesOf(team) };
+  return {
+    settings: team.settings,
+    agents: [...team.members.values()].map((m) => m.profile),
+    edges: edgesOf(team),
+    routines: routinesOf(team),
+    rooms: roomsOf(team),
+  };
 }

@@ -1,11 +1,17 @@
 import type { JsonObject } from '#lib/json';
 import type { Evolvers } from '#lib/rules';
+import type { AgentBudget, TeamBudget } from '../budgets/settings.js';
+import type { ConnectorSettings } from '../equipment/connectors.js';
+import type { WorkbenchProfile, WorkbenchSettings } from '../equipment/workbench.js';
+import type { DeclaredRoom } from '../rooms/declared.js';
+import type { DeclaredRoutine } from '../routines/declared.js';
+import type { ScreenProfile } from '../screens/events.js';
 import { emptyTeam, type Team } from '../team.js';
 import type { Caps, Limits } from './limits.js';
 import { memberOf } from './members.js';
 import { fold } from './names.js';
 
-export interface Settings {
+export interface Settings extends TeamBudget, WorkbenchSettings, ConnectorSettings {
   name: string;
   description?: string;
   model?: string;
@@ -13,13 +19,14 @@ export interface Settings {
   entry?: string;
   limits: Limits;
   caps?: Partial<Caps>;
-  daily_tokens: number;
   /** The rules of the scripted model, which only that model reads. */
   script?: JsonObject[];
 }
 
-export interface Profile {
+export interface Profile extends AgentBudget, WorkbenchProfile, ScreenProfile {
   name: string;
+  title?: string;
+  avatar?: string;
   description?: string;
   soul?: string;
   model?: string;
@@ -31,6 +38,12 @@ export interface Profile {
   approve?: string[];
   /** Served by another program instead of a model. */
   remote?: boolean;
+  /** False takes `message_agent` and its instructions away. */
+  bot_protocol?: boolean;
+  /** False keeps it from the account's API keys and logins. */
+  account_keys?: boolean;
+  /** Agent Father. No team file, preset or tool can set this. */
+  father?: true;
 }
 
 export interface Edge {
@@ -43,6 +56,8 @@ export interface TeamDefinition {
   settings: Settings;
   agents: Profile[];
   edges: Edge[] | null;
+  routines?: DeclaredRoutine[];
+  rooms?: DeclaredRoom[];
 }
 
 export interface RosterInputs {

@@ -28,6 +28,8 @@ export function forkTeam(d: TeamDecision, { name }: ForkInputs['team.forked']): 
   const problem = nameProblem(name);
   if (problem) throw new Refusal('invalid', `${JSON.stringify(name)} ${problem}.`);
   d.emit('team.configured', { ...d.state.settings, name });
+  for (const { id, chain } of [...d.state.errands.values()])
+    d.emit('errand.abandoned', { errand: id, reason: 'stopped' }, chain);
   for (const turn of [...d.state.turns.values()]) if (turn.call) disown(d, turn);
 }
 

@@ -1,5 +1,11 @@
 import { ackSend, ackVerify } from '../asks/acks.js';
 import { chatRead, chatSend } from '../chat/tools.js';
+import { has, type Conversation } from '../conversations.js';
+import { DELIVERY_TOOLS } from '../deliveries/tools.js';
+import { HELPER_TOOLS } from '../helpers/tools.js';
+import { MISSION_TOOLS } from '../missions/tools.js';
+import { ROUTINE_TOOLS } from '../routines/tools.js';
+import { SCREEN_TOOLS } from '../screens/tools.js';
 import { memoryRead, memoryWrite } from '../memory/tools.js';
 import { isDefaultTeam } from '../roster/members.js';
 import { stateDelete, stateRead, stateWrite } from '../state/tools.js';
@@ -12,6 +18,11 @@ const RULE_TOOLS = [
   ...[stateRead, stateWrite, stateDelete],
   ...[taskCreate, taskList, taskClaim, taskUpdate],
   ...[memoryRead, memoryWrite],
+  ...DELIVERY_TOOLS,
+  ...ROUTINE_TOOLS,
+  ...HELPER_TOOLS,
+  ...MISSION_TOOLS,
+  ...SCREEN_TOOLS,
 ];
 
 export const TEAM_TOOLS: ReadonlyMap<string, TeamTool> = new Map(RULE_TOOLS.map((tool) => [tool.name, tool]));
@@ -23,12 +34,22 @@ function names(list: string[] | undefined, tool: Pick<ToolSpec, 'name' | 'toolse
   return list !== undefined && (list.includes(tool.name) || list.includes(tool.toolset));
 }
 
-export function isEquipped(team: Team, { profile }: Member, tool: Pick<ToolSpec, 'name' | 'toolset'>): boolean {
+/** The toolset of Agent Father's tools, which no other agent can be given. */
+export const COMPOSER = 'composer';
+
+type Offer = Pick<ToolSpec, 'name' | 'toolset' | 'gated' | 'offered'>;
+
+export function isEquipped(team: Team, member: Member, tool: Offer, conversation: Conversation = 'team'): boolean {
+  const { profile } = member;
   if (names(profile.without, tool)) return false;
+  if (tool.offered) return tool.offered(team, member, conversation);
+  if (tool.toolset === COMPOSER)
+    return profile.father === true && (conversation === 'bot' || conversation === 'session');
   if (!DEFAULT_TOOLSETS.includes(tool.toolset)) return names(profile.tools, tool);
-  return tool.toolset === 'memory' || !isDefaultTeam(team);
+  if (tool.toolset === 'memory') return has(conversation, 'memory');
+  return !isDefaultTeam(team) && has(conversation, tool.toolset === 'chat' ? 'chat' : 'shared');
 }
 
-export function needsApproval({ profile }: Member, tool: Pick<ToolSpec, 'name' | 'toolset'>): boolean {
-  return names(profile.approve, tool);
+export function needsApproval({ profile }: Member, tool: Offer): boolean {
+  return tool.gated === true || names(profile.approve, tool);
 }

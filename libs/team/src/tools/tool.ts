@@ -1,5 +1,6 @@
 import type { JsonObject } from '#lib/json';
-import type { TeamDecision } from '../team.js';
+import type { Conversation } from '../conversations.js';
+import type { Member, Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
 
 export const DEFAULT_TOOLSETS = ['chat', 'state', 'tasks', 'memory'];
@@ -10,11 +11,22 @@ export interface ToolSpec {
   toolset: string;
   description: string;
   parameters: JsonObject;
+  /** Waits for a person whatever the agent's `approve` list says. */
+  gated?: boolean;
+  /** Says who has it, in place of the agent's `tools` list. */
+  offered?(team: Team, member: Member, conversation: Conversation): boolean;
 }
 
 /** A tool that is a rule: it takes effect in the commit of the answer that called it. It fails by a `Refusal`. */
 export interface TeamTool<Arguments = JsonObject> extends ToolSpec {
-  run(d: TeamDecision, turn: Turn, args: Arguments): { result: string; status?: 'error'; ends_turn?: true };
+  /** It needs an outside fact first. The look-up of its name is made as a call, and `run` is given what that `found`. */
+  looksUp?: true;
+  run(
+    d: TeamDecision,
+    turn: Turn,
+    args: Arguments,
+    found: JsonObject,
+  ): { result: string; status?: 'error'; ends_turn?: true };
 }
 
 /** The arguments are checked against `parameters` before `run` sees them. */

@@ -1,5 +1,7 @@
 import { known } from '#lib/rules';
 import { bound } from '../chains/ending.js';
+import { turnLimitOf } from '../chains/events.js';
+import { conversationOf, has } from '../conversations.js';
 import { tasksInHand } from '../tasks/tasks.js';
 import type { Member, Team, TeamDecision } from '../team.js';
 import { goOn, resume } from '../turns/steps.js';
@@ -30,15 +32,19 @@ function startTurn(d: TeamDecision, member: Member, thread: string): void {
   const { chain, id: first } = known(queue[0], 'wake');
   const wakes = [...chain.wakes].filter((wake) => wake.member === member && !wake.cooldown);
   const direct = wakes.some((wake) => wake.direct);
-  if (!direct && chain.counted >= d.state.settings.limits.chain_turns) return d.because(first, () => bound(d, chain));
+  if (!direct && chain.counted >= turnLimitOf(d.state, chain)) return d.because(first, () => bound(d, chain));
 
+  const conversation = conversationOf(thread);
   const started = {
     agent: member.name,
     thread,
     depth: Math.min(...wakes.map((wake) => wake.depth)),
     wakes: wakes.map((wake) => wake.id),
-    notes: member.notes.size > 0 ? [...member.notes.values()].map((note) => note.seq) : undefined,
-    tasks: tasksInHand(member),
+    notes:
+      member.notes.size > 0 && has(conversation, 'memory')
+        ? [...member.notes.values()].map((note) => note.seq)
+        : undefined,
+    tasks: has(conversation, 'shared') ? tasksInHand(member) : undefined,
     gives_output: (chain.outputSchema && chain.first === member) || undefined,
   };
   const turn = d.emit('turn.started', started, chain.id, first);

@@ -20,17 +20,15 @@ export interface Wake {
   cooldown: Cooldown | undefined;
 }
 
-export type WakeReason =
-  | 'answer'
-  | 'failed'
-  | 'ack'
-  | 'ack_confirmed'
-  | 'ack_corrected'
-  | 'ack_due'
-  | 'verification_due'
-  | 'ack_missing'
-  | 'verification_missing'
-  | 'output_due';
+export const WAKE_REASONS = [
+  ...(['answer', 'failed', 'ack', 'ack_confirmed', 'ack_corrected', 'ack_due', 'verification_due'] as const),
+  ...(['ack_missing', 'verification_missing', 'output_due'] as const),
+  // The wakes of capabilities, which bring their own `instruction`.
+  ...(['introduction', 'routine', 'room', 'delivery', 'delivery_answer', 'delivery_failed', 'peer'] as const),
+  ...(['helper', 'helper_answer', 'mission', 'screen'] as const),
+];
+
+export type WakeReason = (typeof WAKE_REASONS)[number];
 
 export interface WakeEvents {
   /** A wake that is not a mention. `about` is the message that opened `ask`; `messages` are shown to the agent. */
@@ -44,6 +42,10 @@ export interface WakeEvents {
     messages?: Seq[];
     missed?: Miss[];
     text?: string;
+    /** Told in the runtime's voice, so whatever a person or a model wrote stands in it only as quoted JSON. */
+    instruction?: string;
+    /** Its turn does not count against the chain's limit. */
+    free?: true;
   };
   'wakes.cancelled': { agent: string; wakes: Seq[]; reason: string };
 }
@@ -84,9 +86,10 @@ export function wakeOf(chain: Chain, id: Seq | null): Wake {
 }
 
 export const evolveWakes: Evolvers<Team, WakeEvents> = {
-  'wake.queued'(team, { agent, reason, depth, ask, messages }, event) {
+  'wake.queued'(team, { agent, reason, depth, ask, messages, free = false }, event) {
     const chain = chainOf(team, event);
-    const wake = openWake(event.seq, memberOf(team, agent), chain, depth, false);
+    const wake = openWake(event.seq, memberOf(team, agent), chain, depth, free);
+    chain.first ??= wake.member;
     wake.ask = team.asks.get(ask ?? 0);
     enqueue(wake);
     if (reason === 'output_due') chain.askedForOutput = true;

@@ -1,0 +1,3 @@
+import type { Section } from '../section.js';
+
+export const credits: Section = { title: 'credits', run: () => Promise.reject(new Error('Not written yet.')) };

@@ -1,0 +1,5 @@
+import { Optional, text } from '../fields.js';
+
+export class ScreenFile {
+  @Optional(text()) geometry?: string;
+}

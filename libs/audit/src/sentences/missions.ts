@@ -1,0 +1,3 @@
+import type { Sentences } from './phrases.js';
+
+export const missionSentences: Sentences = {};

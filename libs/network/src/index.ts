@@ -1,0 +1,4 @@
+export { AddressGuard, AddressRefused, ALLOWED_ADDRESSES } from './address-guard.js';
+export type { Send } from './connections.js';
+export { sender } from './sender.js';
+export { SettingError } from './setting-error.js';

@@ -1,0 +1,3 @@
+import type { ModelGroup } from './group.js';
+
+export const peersModels: ModelGroup = {};

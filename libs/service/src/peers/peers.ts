@@ -1,0 +1,3 @@
+import { Feature } from '../feature.js';
+
+export class Peers extends Feature {}

@@ -1,0 +1,5 @@
+export interface TeamBudget {
+  daily_tokens: number;
+}
+
+export interface AgentBudget {}

@@ -1,0 +1,4 @@
+export interface ConnectorSettings {
+  mcp?: { name: string }[];
+  http?: { name: string }[];
+}

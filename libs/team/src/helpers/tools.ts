@@ -1,0 +1,3 @@
+import type { TeamTool } from '../tools/tool.js';
+
+export const HELPER_TOOLS: TeamTool[] = [];
