@@ -40,9 +40,16 @@ module.exports = {
       to: { path: '^libs/', pathNot: '^$1/|^libs/[^/]+/src/index\\.ts$' },
     },
     {
-      name: 'no-dev-dependency',
+      name: 'console-uses-only-the-client',
       severity: 'error',
-      from: {},
+      from: { path: '^apps/console/' },
+      to: { path: '^(apps|libs)/', pathNot: '^apps/console/|^libs/client/' },
+    },
+    {
+      name: 'no-dev-dependency',
+      comment: 'The console is bundled, so what it imports is not needed to run it.',
+      severity: 'error',
+      from: { pathNot: '^apps/console/' },
       to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['npm'] },
     },
   ],

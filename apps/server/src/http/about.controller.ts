@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Controller, Get, Header, Inject, Redirect, StreamableFile } from '@nestjs/common';
+import { Controller, Get, Header, Inject, StreamableFile } from '@nestjs/common';
 import { openApiDocument, strictSchema, TeamFile } from '#lib/api';
 import { Refusal } from '#lib/rules';
 import { Muster } from '#lib/service';
@@ -34,10 +34,6 @@ export class AboutController {
     @Inject(Muster) private readonly muster: Muster,
     @Inject(Traffic) private readonly traffic: Traffic,
   ) {}
-
-  @Get()
-  @Redirect('/docs')
-  home(): void {}
 
   @Get('healthz')
   health(): object {

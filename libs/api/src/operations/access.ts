@@ -1,4 +1,4 @@
-import { Field, matching, name, oneOf, Optional, text, time } from '../fields.js';
+import { Field, flag, matching, name, oneOf, Optional, text, time } from '../fields.js';
 import { operation, ROLES, type Role } from '../operation.js';
 import { Done, Page, PageRequest } from '../shapes.js';
 
@@ -32,6 +32,15 @@ export class TokenPage extends Page {
 
 export class OfToken {
   @Field(label) id!: string;
+}
+
+export class WhoAmI {}
+
+export class Bearer {
+  @Field(text()) name!: string;
+  @Field(oneOf(ROLES)) role!: Role;
+  @Field(text(), "The account's ID.") account!: string;
+  @Field(flag, 'Whether it runs the installation.') operator!: boolean;
 }
 
 export class CreateAccount {
@@ -68,6 +77,14 @@ export const accessOperations = {
     scope: 'account',
     input: PageRequest,
     output: TokenPage,
+  }),
+  'token.self': operation({
+    summary: 'Say whom the token of this request stands for.',
+    http: 'GET /v1/tokens/self',
+    role: 'viewer',
+    scope: 'account',
+    input: WhoAmI,
+    output: Bearer,
   }),
   'token.revoke': operation({
     summary: 'Revoke a token. Every node refuses it within a second.',

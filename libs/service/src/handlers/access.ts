@@ -52,6 +52,11 @@ export const accessHandlers: Handlers<typeof accessOperations> = {
     );
   },
 
+  'token.self'(_, { principal }) {
+    const { name, role, account } = principal;
+    return Promise.resolve({ name, role, account, operator: isOperator(principal) });
+  },
+
   'token.revoke': ({ id }, { parts, principal }) =>
     parts.tokens.revoke(principal.account, id, parts.clock.now()).then(() => DONE),
 
