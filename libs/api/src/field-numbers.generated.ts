@@ -597,4 +597,6 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   HttpToolFile: ['string name'],
   RoutineFile: ['string name'],
   RoomFile: ['string name'],
+  TokenServiceSelfRequest: [],
+  TokenServiceSelfResponse: ['string name', 'string role', 'string account', 'bool operator'],
 };

@@ -33,6 +33,7 @@ export const ROUTES = {
   'usage.list': 'GET /v1/usage',
   'token.create': 'POST /v1/tokens',
   'token.list': 'GET /v1/tokens',
+  'token.self': 'GET /v1/tokens/self',
   'token.revoke': 'DELETE /v1/tokens/{id}',
   'account.create': 'POST /v1/accounts',
   'account.list': 'GET /v1/accounts',
