@@ -71,4 +71,12 @@ export const ROUTES = {
   'call.claim': 'POST /v1/teams/{team}/turns/{turn}/call/claim',
   'call.heartbeat': 'POST /v1/teams/{team}/turns/{turn}/call/heartbeat',
   'call.end': 'POST /v1/teams/{team}/turns/{turn}/call/end',
+  'preset.preview': 'GET /v1/teams/{team}/preset',
+  'preset.publish': 'POST /v1/presets',
+  'preset.list': 'GET /v1/presets',
+  'preset.get': 'GET /v1/presets/{publisher}/{preset}',
+  'preset.install': 'POST /v1/presets/{publisher}/{preset}/install',
+  'preset.unpublish': 'DELETE /v1/presets/{publisher}/{preset}',
+  'preset.export': 'GET /v1/presets/{publisher}/{preset}/file',
+  'preset.import': 'POST /v1/preset-imports',
 };

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '#lib/json';
 import { fold } from '#lib/team';
-import type { Model, ModelPart, Prompting, Situation } from './model.js';
+import type { Message, Model, ModelPart, ModelRequest, Prompting } from './model.js';
 
 export const SCRIPTED = 'scripted';
 
@@ -14,7 +14,7 @@ interface Rule {
   say?: string;
 }
 
-const PLACEHOLDER = /\{\{(text|from|message)\}\}/g;
+const PLACEHOLDER = /\{\{(text|from|message|result)\}\}/g;
 /** An @ that could begin a mention, unlike the one in an e-mail address. */
 const MENTION_SIGN = /(?<![A-Za-z\d])[@＠]+/g;
 
@@ -26,26 +26,37 @@ export function scriptedModel(script: JsonObject[]): Model {
     contextWindow: 200_000,
     maxOutput: 4096,
     answer(request) {
-      const parts = partsFor(script as unknown as Rule[], request.situation);
+      const parts = partsFor(script as unknown as Rule[], request);
       for (const part of parts) if (part.type === 'text') request.onText(part.text);
       return Promise.resolve({ parts, usage: { input: 0, cached: 0, output: 0 }, cost: 0 });
     },
   };
 }
 
-function partsFor(rules: Rule[], { agent, purpose, step, wakes }: Situation): ModelPart[] {
+/** What the placeholders stand for: the wake, and what the turn's last tool call gave. */
+type Facts = Prompting & { result: string };
+
+function lastResult(messages: readonly Message[]): string {
+  const last = messages.findLast((message) => message.role === 'tool')?.content.at(-1);
+  const output = last?.type === 'tool-result' ? last.output : undefined;
+  return output?.type === 'text' || output?.type === 'error-text' ? output.value : '';
+}
+
+function partsFor(rules: Rule[], { situation, messages }: ModelRequest): ModelPart[] {
+  const { agent, purpose, step, wakes } = situation;
   if (purpose === 'summary') return [{ type: 'text', text: `${agent} answers from a script, which needs no memory.` }];
   const member = fold(agent);
   for (const rule of rules) {
     const wake = fold(rule.agent) === member && wakes.find((candidate) => fits(rule, candidate));
     if (!wake) continue;
+    const facts = { ...wake, result: step > 0 ? lastResult(messages) : '' };
     const calls = rule.steps?.filter(({ calls }) => calls.length > 0)[step]?.calls;
-    if (!calls) return rule.say ? [{ type: 'text', text: fillText(rule.say, wake) }] : [];
+    if (!calls) return rule.say ? [{ type: 'text', text: fillText(rule.say, facts) }] : [];
     return calls.map((call, at) => ({
       type: 'tool',
       id: `script_${wake.message ?? 0}_${step}_${at}`,
       name: call.tool,
-      arguments: JSON.stringify(fill(call.arguments ?? {}, wake)),
+      arguments: JSON.stringify(fill(call.arguments ?? {}, facts)),
     }));
   }
   return [];
@@ -59,7 +70,7 @@ function fits({ from, reason, contains }: Rule, wake: Prompting): boolean {
   );
 }
 
-function fill(value: Json, wake: Prompting): Json {
+function fill(value: Json, wake: Facts): Json {
   if (value === '{{message}}') return wake.message ?? null;
   if (typeof value === 'string') return fillText(value, wake);
   if (Array.isArray(value)) return value.map((item) => fill(item, wake));
@@ -67,10 +78,10 @@ function fill(value: Json, wake: Prompting): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, wake)]));
 }
 
-function fillText(template: string, { text, from, message }: Prompting): string {
+function fillText(template: string, { text, from, message, result }: Facts): string {
   return template.replace(PLACEHOLDER, (_, field) => {
     // Quoting a message must not wake whomever it mentioned.
-    if (field === 'text') return text.replace(MENTION_SIGN, '');
+    if (field === 'text' || field === 'result') return (field === 'text' ? text : result).replace(MENTION_SIGN, '');
     return field === 'from' ? from : String(message ?? '');
   });
 }

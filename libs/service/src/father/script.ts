@@ -33,7 +33,11 @@ const PLAN = {
     { agent: 'writer', say: 'Here is a scripted draft. With a model, I would write a real one.' },
     { agent: 'planner', from: 'writer', say: '@reviewer Please check this: {{text}}' },
     { agent: 'reviewer', say: 'It is ready.' },
-    { agent: 'planner', from: 'reviewer', say: 'Drafted and reviewed, by script. With a model, the text would be here.' },
+    {
+      agent: 'planner',
+      from: 'reviewer',
+      say: 'Drafted and reviewed, by script. With a model, the text would be here.',
+    },
   ] as JsonObject[],
 };
 

@@ -1,4 +1,69 @@
-import type { presetOperations } from '#lib/api';
-import type { Handlers } from './context.js';
+import { fileFrom, type presetOperations } from '#lib/api';
+import { copy } from '#lib/json';
+import { Refusal } from '#lib/rules';
+import { definitionOf, requireRealTeam } from '#lib/team';
+import { asksOf } from '../presets/asks.js';
+import { install } from '../presets/installing.js';
+import { Marketplace } from '../presets/marketplace.js';
+import { contentsOf, freeze, readPresetFile } from '../presets/preset-file.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 
-export const presetHandlers: Handlers<typeof presetOperations> = {};
+const PART_BYTES = 512 * 1024;
+
+function marketOf({ parts, principal }: AccountContext): Marketplace {
+  return new Marketplace(parts.store, principal.account);
+}
+
+export const presetHandlers: Handlers<typeof presetOperations> = {
+  async 'preset.preview'({ name, memory }, team) {
+    const given = await team.read((state) => {
+      requireRealTeam(state, 'preset and cannot be published');
+      const notes = [...(memory ? state.members.values() : [])].flatMap((member) =>
+        [...member.notes].map(([name, { text }]) => ({ agent: member.name, name, text })),
+      );
+      return { team: { ...copy(fileFrom(definitionOf(state))), name: name ?? state.settings.name }, memory: notes };
+    });
+    const { contents, digest, file } = freeze(given, team.parts.options.caps);
+    return { digest, bytes: file.length, asks: asksOf(contents.team), contents };
+  },
+
+  async 'preset.publish'({ digest, ...request }, context) {
+    const preview = await context.toTeam('preset.preview', request);
+    if (digest !== undefined && digest !== preview.digest)
+      throw new Refusal('conflict', 'The team is no longer as it was previewed. Nothing was published. Look again.');
+    const { options, clock } = context.parts;
+    return marketOf(context).add(freeze(preview.contents, options.caps), true, clock.now());
+  },
+
+  'preset.list': (request, context) => marketOf(context).list(request),
+
+  async 'preset.get'(request, context) {
+    const market = marketOf(context);
+    const listing = await market.find(request);
+    const contents = request.contents ? contentsOf(await market.file(listing)) : undefined;
+    return { ...market.lineOf(listing), versions: listing.versions, asks: await market.asks(listing), contents };
+  },
+
+  'preset.install': install,
+
+  'preset.unpublish': (request, context) =>
+    marketOf(context)
+      .remove(request)
+      .then(() => DONE),
+
+  async 'preset.export'({ offset = 0, ...request }, context) {
+    const market = marketOf(context);
+    const listing = await market.find(request);
+    const { bytes, version } = market.lineOf(listing);
+    if (offset >= bytes) throw new Refusal('invalid', `offset must be less than ${bytes}, the size of the file.`);
+    const part = await market.file(listing, { offset, length: PART_BYTES });
+    return { version, data: part.toString('base64'), next: offset + PART_BYTES < bytes ? offset + PART_BYTES : null };
+  },
+
+  async 'preset.import'({ text, upload }, context) {
+    if ((text === undefined) === (upload === undefined))
+      throw new Refusal('invalid', 'Give the file either as "text" or as "upload".');
+    const { options, clock } = context.parts;
+    return marketOf(context).add(readPresetFile(Buffer.from(text ?? ''), options.caps), false, clock.now());
+  },
+};

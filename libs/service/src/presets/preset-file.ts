@@ -1,0 +1,86 @@
+import { describePath, inspect, MOST_PRESET_BYTES, PRESET_FORMAT, PresetContents, teamFileProblems } from '#lib/api';
+import { canonicalJson, excerpt, isJsonObject, parseJson } from '#lib/json';
+import { digest } from '#lib/log';
+import { Refusal } from '#lib/rules';
+import { DEFAULT_TEAM, fold, type Caps, type Problem } from '#lib/team';
+
+/** A preset's contents, checked, with the one file that they are stored and exported as. */
+export interface Frozen {
+  contents: PresetContents;
+  digest: string;
+  file: Buffer;
+}
+
+function digestOf(contents: object): string {
+  return digest(canonicalJson(contents));
+}
+
+function requireSize(bytes: number): void {
+  if (bytes <= MOST_PRESET_BYTES) return;
+  throw new Refusal('over_limit', `A preset has at most ${MOST_PRESET_BYTES} bytes, and this one has ${bytes}.`);
+}
+
+/** What is published and what is imported pass the same checks, so every stored preset can be installed. */
+export function freeze(given: object, caps: Partial<Caps> | undefined): Frozen {
+  const { value: contents, problems } = inspect(PresetContents, given);
+  if (problems.length === 0) problems.push(...contentProblems(contents, caps));
+  if (problems.length > 0) {
+    const causes = problems.slice(0, 20).map(({ path, message }) => `${describePath(path)} ${message}`);
+    throw new Refusal('invalid', `This is not a valid preset: ${causes.join(' ')}`);
+  }
+  const sum = digestOf(contents);
+  const file = Buffer.from(`${JSON.stringify({ format: PRESET_FORMAT, digest: sum, ...contents }, null, 2)}\n`);
+  requireSize(file.length);
+  return { contents, digest: sum, file };
+}
+
+function contentProblems({ team, memory }: PresetContents, caps: Partial<Caps> | undefined): Problem[] {
+  const problems = teamFileProblems(team, caps).map(({ path, message }) => ({ path: ['team', ...path], message }));
+  if (fold(team.name) === DEFAULT_TEAM) problems.push({ path: ['team', 'name'], message: 'must not be "default".' });
+  return [...problems, ...memoryProblems(team, memory)];
+}
+
+function memoryProblems({ agents = [] }: PresetContents['team'], memory: PresetContents['memory']): Problem[] {
+  const members = new Set(agents.map(({ name }) => fold(name)));
+  return memory.flatMap(({ agent }, at) =>
+    members.has(fold(agent))
+      ? []
+      : { path: ['memory', at, 'agent'], message: `${JSON.stringify(agent)} is not a member.` },
+  );
+}
+
+/** Reads a file that may come from anywhere. */
+export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined): Frozen {
+  requireSize(file.length);
+  const parsed = parseJson(textOf(file));
+  if ('problem' in parsed)
+    throw new Refusal('invalid', `The file ${parsed.problem}: it is damaged, cut short or no preset. Export it again.`);
+  if (!isJsonObject(parsed.value) || typeof parsed.value.format !== 'string')
+    throw new Refusal('invalid', 'The file is no preset: it has no "format". For a team file, run: muster team apply.');
+  const { format, digest: stated, ...contents } = parsed.value;
+  if (format !== PRESET_FORMAT) {
+    const found = JSON.stringify(excerpt(format, 60));
+    throw new Refusal('invalid', `The file has the format ${found}, and this server reads "${PRESET_FORMAT}".`);
+  }
+  if (stated !== undefined && stated !== digestOf(contents)) {
+    throw new Refusal(
+      'invalid',
+      'The file does not match its digest, so it was damaged or changed. If you edited it, remove its "digest" line.',
+    );
+  }
+  return freeze(contents, caps);
+}
+
+function textOf(file: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(file);
+  } catch {
+    throw new Refusal('invalid', 'The file is not UTF-8 text: it is damaged, or no preset. Export it again.');
+  }
+}
+
+/** For a file that `freeze` wrote. */
+export function contentsOf(file: Buffer): PresetContents {
+  const { team, memory } = JSON.parse(file.toString()) as PresetContents;
+  return { team, memory };
+}
