@@ -28,6 +28,8 @@ export interface OutsideTool {
   gated?: boolean;
   /** In milliseconds. The default is 15 minutes. */
   timeout?: number;
+  /** What is wrong with arguments that match `parameters`. It goes back to the model before any person is asked. */
+  problem?(args: JsonObject): string | undefined;
   /** What it throws goes to the model as the call's error. */
   run(args: JsonObject, context: ToolContext): Json | undefined | Promise<Json | undefined>;
 }
