@@ -71,6 +71,12 @@ export function trustFromGate(
   if (tool?.version === version && !tool.trusted) d.emit('tool.trusted', { name, trusted: true, by });
 }
 
+export const toolInputs = {
+  'tool_offer.requested': offerTool,
+  'tool_withdrawal.requested': withdrawTool,
+  'tool_trust.requested': trustTool,
+};
+
 export const evolveTools: Evolvers<WithTools, ToolEvents> = {
   'tool_offer.requested': () => undefined,
   'tool_withdrawal.requested': () => undefined,

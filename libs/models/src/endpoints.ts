@@ -19,6 +19,8 @@ export interface Endpoint extends Required<ProviderSettings> {
   name: string;
   /** Where its key was set, for the error that says to correct it. */
   keySource: string;
+  /** The key is the access token of a login. */
+  bearer?: boolean;
 }
 
 interface Kind {
@@ -101,6 +103,13 @@ export function endpointProblem({ url, key, context_window, max_output }: Endpoi
   if (context_window - max_output < LEAST_INPUT)
     return `needs a context window at least ${LEAST_INPUT} tokens larger than its longest answer (${max_output})`;
   return undefined;
+}
+
+/** Each maker has a header of its own for a key, but all take a login's token as OAuth says. */
+export function signedIn({ bearer, key }: Endpoint, given: RequestInit['headers']): RequestInit['headers'] {
+  if (!bearer) return given;
+  const others = [...new Headers(given)].filter(([name]) => !name.endsWith('api-key'));
+  return { ...Object.fromEntries(others), authorization: `Bearer ${key}` };
 }
 
 export function countFrom(env: Environment, variable: string): number | undefined {

@@ -34,6 +34,9 @@ const STALLS = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 /** Shorter keys are placeholders such as "ollama", and taking them out would garble the message. */
 const SHORTEST_SECRET = 8;
 
+/** A login's token may be refused before it is due, and is then worth a refresh. */
+export class KeyRefused extends ModelError {}
+
 function faultOf(error: unknown): Fault {
   return typeof error === 'object' && error !== null ? error : { message: String(error) };
 }
@@ -82,7 +85,8 @@ export function failureOf(error: unknown, endpoint: Endpoint, who: string, begun
     new ModelError(kind, `${who} ${what}`, { spent: begun, retryAfter: retryAfter(fault) });
 
   // The provider's own words are left out here, since they tend to quote a part of the key.
-  if (status === 401 || BAD_KEY.test(words)) return fail('fatal', `did not accept the key. Check ${keySource}.`);
+  if (status === 401 || BAD_KEY.test(words))
+    return new KeyRefused('fatal', `${who} did not accept the key. Check ${keySource}.`, { spent: begun });
   if (status === 402 || NO_QUOTA.test(words)) return fail('fatal', `has no quota or credit left: ${said}`);
   if (status === 413 || (status !== 429 && TOO_LONG.test(words)))
     return fail('context_full', `found the request too long: ${said}`);

@@ -24,6 +24,7 @@ import {
 import { AddressGuard, ALLOWED_ADDRESSES } from '#lib/network';
 import { FIRST_ACCOUNT } from './access/roles.js';
 import { Sealer } from './access/sealing.js';
+import { Credentials } from './connectors/credentials.js';
 import type { MusterOptions } from './options.js';
 
 interface ProviderRow {
@@ -187,10 +188,14 @@ function placeOf(account: string, name: string, settings: string): string {
   return JSON.stringify([account, name, settings]);
 }
 
-export function modelsFor(options: MusterOptions, store: Store): { models: AccountModels; resolveModel: ResolveModel } {
+export function modelsFor(
+  options: MusterOptions,
+  store: Store,
+): { models: AccountModels; credentials: Credentials; resolveModel: ResolveModel } {
   const models = new AccountModels(options, store);
   return {
     models,
+    credentials: new Credentials(store, options.secret),
     resolveModel: async ({ account, name, script }) =>
       (name === undefined ? undefined : fixedModel(models.inCode, name, script)) ??
       choose(await models.choices(account), name, script),

@@ -1,3 +1,5 @@
 import { Feature } from '../feature.js';
 
-export class Connectors extends Feature {}
+export class Connectors extends Feature {
+  readonly credentials = this.parts.credentials;
+}
