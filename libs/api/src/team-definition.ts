@@ -1,6 +1,7 @@
 import ms from 'ms';
 import { copy, listed, nearest, type JsonObject } from '#lib/json';
 import {
+  budgetOf,
   BUILT_IN_TOOLS,
   DEFAULT_DAILY_TOKENS,
   DEFAULT_LIMITS,
@@ -40,6 +41,7 @@ export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefini
     entry,
     limits,
     caps,
+    ...budget,
     daily_tokens,
     script: script as JsonObject[] | undefined,
     ...{ skills, hosts, mcp, http },
@@ -54,7 +56,7 @@ export function limitsFile(limits: Limits): Required<LimitsFile> {
 }
 
 export function fileFrom({ settings, agents, edges, routines, rooms }: TeamDefinition): TeamFile {
-  const { name, description, model, fallback, entry, limits, daily_tokens, skills, hosts, mcp, http } = settings;
+  const { name, description, model, fallback, entry, limits, skills, hosts, mcp, http } = settings;
   const script = settings.script as ScriptRule[] | undefined;
   return {
     name,
@@ -63,7 +65,7 @@ export function fileFrom({ settings, agents, edges, routines, rooms }: TeamDefin
     fallback,
     entry,
     limits: limitsFile(limits),
-    budget: { daily_tokens },
+    budget: budgetOf(settings),
     agents,
     edges: edges ?? undefined,
     ...{ skills, hosts, mcp, http, routines, rooms },

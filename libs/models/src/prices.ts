@@ -11,8 +11,19 @@ export interface Price {
   cache_write?: number;
 }
 
-/** By `provider/name` or `provider/*`. Null takes a built-in price away. */
-export type Prices = Record<string, Price | null>;
+/** Dollars for one call. */
+export interface ToolPrice {
+  call: number;
+}
+
+/** By `provider/name`, `provider/*`, `tool:name` or `tool:*`. Null takes a price away. */
+export type Prices = Record<string, Price | ToolPrice | null>;
+
+/** What an account's calls cost. It is `prepaid` if it has a balance to pay them from. */
+export interface Terms {
+  prices: Prices;
+  prepaid: boolean;
+}
 
 const OPUS = { input: 5, cache_write: 6.25, cached: 0.5, output: 25 };
 const SONNET = { input: 3, cache_write: 3.75, cached: 0.3, output: 15 };
@@ -63,7 +74,8 @@ function readPriceFile(file: string): string {
 
 export function priceOf(prices: Prices, provider: string, model: string): Price | undefined {
   const exact = prices[`${provider}/${model}`];
-  return (exact === undefined ? prices[`${provider}/*`] : exact) ?? undefined;
+  const price = exact === undefined ? prices[`${provider}/*`] : exact;
+  return price && 'input' in price ? price : undefined;
 }
 
 /** In whole millionths of a dollar, rounded up. `written` is the part of the input that went into the cache. */

@@ -1,3 +1,3 @@
 export type * from './events.js';
 export { spentToday, dayOf } from './ledger.js';
-export type * from './settings.js';
+export * from './settings.js';

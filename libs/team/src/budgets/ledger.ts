@@ -33,3 +33,8 @@ export function spend(team: Team, tokens: number): void {
 export function isBeyondBudget(team: Team, { needs }: { needs: number }): boolean {
   return spentToday(team, team.time) + needs > team.settings.daily_tokens;
 }
+
+/** What a fork has copied stays the original's to pay for. */
+export function forgetSpending(team: Team): void {
+  team.budget.spent = 0;
+}
