@@ -39,7 +39,14 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
     'string model_timeout',
     'int64 retries',
   ],
-  BudgetFile: ['int64 daily_tokens'],
+  BudgetFile: [
+    'int64 daily_tokens',
+    'int64 monthly_tokens',
+    'int64 total_tokens',
+    'double daily_usd',
+    'double monthly_usd',
+    'double total_usd',
+  ],
   AgentFile: [
     'string name',
     'string description',
