@@ -1,5 +1,5 @@
 import type { JsonObject } from '#lib/json';
-import type { ResolveModel } from '#lib/models';
+import type { ResolveModel, Terms } from '#lib/models';
 import type { TeamHost } from '#lib/projections';
 import type { Call, Member, TeamInput, Turn } from '#lib/team';
 import type { Toolbox, ToolScope } from '#lib/tools';
@@ -14,6 +14,7 @@ export interface Workplace {
   host: TeamHost;
   resolveModel: ResolveModel;
   toolbox: Toolbox;
+  terms(account: string): Promise<Terms>;
   lookups: Record<string, Lookup>;
   tokens: LiveTokens;
 }

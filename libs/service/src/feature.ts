@@ -1,4 +1,5 @@
 import type { Lookup, RunErrand } from '#lib/agent';
+import type { StreamRef } from '#lib/log';
 import type { Tool, ToolScope } from '#lib/tools';
 import type { Parts } from './parts.js';
 
@@ -15,6 +16,8 @@ export abstract class Feature {
   tools?(scope: ToolScope): readonly Tool[] | Promise<readonly Tool[]>;
   /** Why tools that the member is equipped with cannot work yet. Each reason quotes the name in its `tools`. */
   problems?(scope: ToolScope): string[] | Promise<string[]>;
+  /** A team's log has been erased: whatever is kept of the team beside it must go too. */
+  erased?(stream: StreamRef): Promise<void>;
   /** Called once the node takes requests, unless it is passive. */
   start?(): void | Promise<void>;
   /** Called once the node's teams have been handed over. */

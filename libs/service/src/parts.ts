@@ -121,6 +121,7 @@ function crewOptions(parts: Parts): CrewOptions {
   return {
     resolveModel: parts.resolveModel,
     toolbox: parts.toolbox,
+    terms: (account) => parts.features.credits.terms(account),
     lookups: Object.fromEntries(features.flatMap(({ lookups }) => Object.entries(lookups))),
     errands: Object.fromEntries(features.flatMap(({ errands }) => Object.entries(errands))),
   };

@@ -81,10 +81,7 @@ const handlers: InputRules<TeamInputs> = {
     d.accept(null, letter.id);
     if (d.state.born > 0) takeReceipt(d, letter, receipt.refused);
   },
-  'letter.received'(d, letter) {
-    requireNewLetter(d.state.mail, letter);
-    readLetter(d, letter.body, letter.id);
-  },
+  'letter.received': (d, letter) => readLetter(d, letter.body, letter.id),
   'deadline.passed': passDeadline,
 };
 
@@ -101,7 +98,7 @@ function passDeadline(d: TeamDecision): void {
   if (turn.call) return isOffer(turn.call) ? lapse(d, turn) : timeOut(d, turn);
   if (turn.gate) return lapseGate(d, turn.gate);
   if (turn.hold !== 'budget' || !hasWaitedInVain(d, turn)) return resume(d, turn, passed);
-  endTurn(d, turn, 'failed', { reason: 'The daily budget never covered its next call.' });
+  endTurn(d, turn, 'failed', { reason: "The budget or the account's balance never covered its next call." });
 }
 
 function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown): void {
@@ -113,6 +110,8 @@ function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown):
 }
 
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
+  // A letter that was taken before the team was deleted must not be sent back as refused.
+  if (input.type === 'letter.received') requireNewLetter(team.mail, input.data as TeamInputs['letter.received']);
   const needsNoTeam =
     input.type === 'team.applied' || input.type === 'team.erased' || input.type === 'letter.delivered';
   if (team.born === 0 && !needsNoTeam) throw new Refusal('not_found', 'This team does not exist.');

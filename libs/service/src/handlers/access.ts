@@ -20,8 +20,8 @@ function accountLine({ id, name, created_at }: AccountRow): AccountLine {
   return { id, name, created_at: iso(created_at) };
 }
 
-async function otherAccount({ parts, principal }: AccountContext, name: string): Promise<string> {
-  if (!isOperator(principal)) throw new Refusal('forbidden', 'Only the operator makes tokens for another account.');
+export async function otherAccount({ parts, principal }: AccountContext, name: string): Promise<string> {
+  if (!isOperator(principal)) throw new Refusal('forbidden', 'Only the operator acts for another account.');
   const [account] = await parts.store.sql<AccountRow>`SELECT id FROM accounts WHERE name = ${name}`;
   if (!account)
     throw new Refusal('not_found', `No account ${JSON.stringify(name)}. List them with: muster account list.`);

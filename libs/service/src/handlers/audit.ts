@@ -2,6 +2,7 @@ import type { auditOperations } from '#lib/api';
 import * as audit from '#lib/audit';
 import { origin, type Head } from '#lib/log';
 import { Refusal } from '#lib/rules';
+import { everyFeature } from '../feature.js';
 import { noSuchTeam, teamStream, type RequestContext, type Handlers } from './context.js';
 import { opaque, positionAfter } from './paging.js';
 import { rebuildSome } from './rebuilding.js';
@@ -60,7 +61,9 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
   'team.erase': ({ team: name }, { caller, parts, host }) =>
     once(caller, async (actor) => {
       if (host.state.seq === 0) throw noSuchTeam(name);
+      await parts.features.credits.settle(host);
       const { events, hash } = await audit.erase(parts.runtime, { stream: host.stream, name, actor });
+      for (const feature of everyFeature(parts)) await feature.erased?.(host.stream);
       return { events, hash };
     }),
 
