@@ -15,6 +15,7 @@ const HOW_TO_GET = {
   chromium: 'apt-get install chromium',
   bwrap: 'apt-get install bubblewrap',
   socat: 'apt-get install socat',
+  curl: 'apt-get install curl',
   ssh: 'apt-get install openssh-client',
   sshd: 'apt-get install openssh-server',
   Xvnc: 'apt-get install tigervnc-standalone-server',

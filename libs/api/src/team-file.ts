@@ -71,7 +71,10 @@ export class ScriptRule {
   @Optional(oneOf(['mention', 'reply', ...WAKE_REASONS]), 'Only when woken for this reason.') reason?: string;
   @Optional(text({ min: 1 }), 'Only when the waking text contains this, whatever its case.') contains?: string;
   @Optional([ScriptStep], 'Answers with tool calls, given one after another.') steps?: ScriptStep[];
-  @Optional(text(), 'The closing text. {{text}}, {{from}} and {{message}} stand for the wake. Left out: silence.')
+  @Optional(
+    text(),
+    'The closing text. {{text}}, {{from}} and {{message}} stand for the wake, and {{result}} for the last tool result. Left out: silence.',
+  )
   say?: string;
 }
 

@@ -48,7 +48,10 @@ export function toolboxOf(parts: Parts): Toolbox {
   return async (scope) => {
     const { tools, father } = scope.member.profile;
     if (!tools?.length && !father) return [];
-    const lists = everyFeature(parts).map(async (feature) => feature.tools?.(scope) ?? []);
+    const lists = everyFeature(parts).map(async (feature) => {
+      const own = (await feature.tools?.(scope)) ?? [];
+      return parts.options.standIn ? own.map(parts.options.standIn) : own;
+    });
     const all = (await Promise.all([...lists, parts.offeredTools(scope.account)])).flat();
     return [...new Map(all.toReversed().map((tool) => [tool.name, tool])).values()].reverse();
   };

@@ -3,7 +3,7 @@ import type { StoreLocation } from '#lib/log';
 import type { Model } from '#lib/models';
 import type { Clock } from '#lib/runtime';
 import type { Caps } from '#lib/team';
-import type { OutsideTool } from '#lib/tools';
+import type { OutsideTool, Tool } from '#lib/tools';
 
 export interface MusterOptions {
   /** A SQLite file, or the URL of a Postgres database. */
@@ -22,6 +22,8 @@ export interface MusterOptions {
   node?: string;
   /** Tools that any agent can be equipped with. */
   tools?: OutsideTool[];
+  /** Replaces each of Muster's own outside tools, as `muster test` does with stand-ins. */
+  standIn?: (tool: Tool) => Tool;
   /** Providers in code, by name. Each gives the model for what follows the slash. */
   providers?: Record<string, (model: string) => Model>;
   /** Raises or lowers the limits that a team file cannot. */

@@ -109,12 +109,12 @@ function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown):
   d.emit('cooldown.ended', { from: from.name, to: to.name, thread, wakes, until }, first.chain.id);
 }
 
+const NEED_NO_TEAM = new Set(['team.applied', 'mission_start.requested', 'team.erased', 'letter.delivered']);
+
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
   // A letter that was taken before the team was deleted must not be sent back as refused.
   if (input.type === 'letter.received') requireNewLetter(team.mail, input.data as TeamInputs['letter.received']);
-  const needsNoTeam =
-    input.type === 'team.applied' || input.type === 'team.erased' || input.type === 'letter.delivered';
-  if (team.born === 0 && !needsNoTeam) throw new Refusal('not_found', 'This team does not exist.');
+  if (team.born === 0 && !NEED_NO_TEAM.has(input.type)) throw new Refusal('not_found', 'This team does not exist.');
   const d: TeamDecision = new Decision(teamRules, team, input, now);
   return d.run(() => {
     handlers[input.type](d, input.data);

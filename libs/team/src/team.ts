@@ -19,6 +19,7 @@ import type { Workplace } from './equipment/workbench.js';
 import type { Errand } from './errands/events.js';
 import type { Deadline } from './deadlines.js';
 import type { TeamEvents } from './events.js';
+import type { Policy } from './policy.js';
 import type { Profile, Settings } from './roster/events.js';
 import { DEFAULT_LIMITS, DEFAULT_DAILY_TOKENS } from './roster/limits.js';
 import type { StateEntry } from './state/events.js';
@@ -37,6 +38,7 @@ export interface Team {
   /** The last event that changed the settings, the members or the edges. */
   revised: Seq;
   settings: Settings;
+  policy: Policy;
   paused: boolean;
   /** By folded name. */
   members: Map<string, Member>;
@@ -111,6 +113,7 @@ export function emptyTeam(): Team {
     born: 0,
     revised: 0,
     settings: { name: '', limits: DEFAULT_LIMITS, daily_tokens: DEFAULT_DAILY_TOKENS },
+    policy: {},
     paused: false,
     members: new Map(),
     nameLengths: [],

@@ -19,6 +19,8 @@ export interface ToolSpec {
 
 /** A tool that is a rule: it takes effect in the commit of the answer that called it. It fails by a `Refusal`. */
 export interface TeamTool<Arguments = JsonObject> extends ToolSpec {
+  /** Refuses what the rule would refuse, before a person is asked to allow it. */
+  check?(team: Team, turn: Turn, args: Arguments): void;
   /** It needs an outside fact first. The look-up of its name is made as a call, and `run` is given what that `found`. */
   looksUp?: true;
   run(
