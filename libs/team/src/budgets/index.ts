@@ -1,3 +1,3 @@
 export type * from './events.js';
-export { spentToday, dayOf } from './ledger.js';
+export { spentToday, dayOf, reservedTokens } from './ledger.js';
 export * from './settings.js';

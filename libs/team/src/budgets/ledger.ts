@@ -38,3 +38,7 @@ export function isBeyondBudget(team: Team, { needs }: { needs: number }): boolea
 export function forgetSpending(team: Team): void {
   team.budget.spent = 0;
 }
+
+export function reservedTokens({ budget }: Team): number {
+  return budget.reserved;
+}

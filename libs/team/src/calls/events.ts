@@ -19,6 +19,8 @@ export interface OutsideTraits {
   gated?: boolean;
   /** Another program carries it out. This is the version of its definition. */
   service?: Seq;
+  /** It is an MCP server's. This is the version of its definition, which a person can allow for good. */
+  version?: Seq;
 }
 
 /** `provider` is whatever the provider needs back with this part, such as a signature. */
