@@ -1,7 +1,32 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { createTable, dropTables } from './tables.js';
 
 export class Bots1798848000008 implements MigrationInterface {
-  async up(_runner: QueryRunner): Promise<void> {}
+  async up(runner: QueryRunner): Promise<void> {
+    await createTable(runner, 'contacts', {
+      key: ['stream', 'chat'],
+      columns: {
+        stream: 'text',
+        chat: 'text',
+        kind: 'text?',
+        folded: 'text?',
+        card: 'text?',
+        since: 'bigint?',
+        gone: 'bigint?',
+        last_seq: 'bigint?',
+        last_message: 'text?',
+        read_seq: 'bigint?',
+        dismissed: 'bigint?',
+      },
+      indexes: [{ columnNames: ['folded'] }],
+    });
+    await createTable(runner, 'marks', {
+      key: ['stream', 'chat'],
+      columns: { stream: 'text', chat: 'text', seq: 'bigint', raised_at: 'bigint?', mark: 'text' },
+    });
+  }
 
-  async down(_runner: QueryRunner): Promise<void> {}
+  async down(runner: QueryRunner): Promise<void> {
+    await dropTables(runner, ['marks', 'contacts']);
+  }
 }

@@ -1,10 +1,19 @@
 import type { Seq } from '#lib/rules';
 import { nameOf, type Host, type Projection, type Range } from '#lib/runtime';
-import { chatRead, fold, type Member, type Team, type TeamEvent, type TeamEvents, type TeamInputs } from '#lib/team';
+import {
+  chatRead,
+  conversationOf,
+  fold,
+  type Member,
+  type Team,
+  type TeamEvent,
+  type TeamEvents,
+  type TeamInputs,
+} from '#lib/team';
 
 export type TeamHost = Host<Team, TeamInputs, TeamEvents>;
 
-const chatOf = (thread: string): string => nameOf('chat', thread);
+export const chatOf = (thread: string): string => nameOf('chat', thread);
 /** Chains that began close together share a name, so that the index does not take a row for each. */
 const chainsNear = (chain: Seq | null): string => nameOf('chains', Math.floor((chain ?? 0) / 512));
 const ofAgent = (what: 'turns' | 'summary' | 'missed' | 'read', agent: string, thread: string): string =>
@@ -14,6 +23,7 @@ const ofAgent = (what: 'turns' | 'summary' | 'missed' | 'read', agent: string, t
 export const history: Projection<TeamEvent> = (event, rows) => {
   switch (event.type) {
     case 'message.posted':
+    case 'message.carried':
       return rows.index(chatOf(event.data.thread), event.seq);
     case 'mention.recorded':
       if (event.data.outcome === 'no_edge')
@@ -22,6 +32,7 @@ export const history: Projection<TeamEvent> = (event, rows) => {
     case 'turn.ended':
       return rows.index(ofAgent('turns', event.data.agent, event.data.thread), event.seq);
     case 'transcript.compacted':
+    case 'context.carried':
       return rows.index(ofAgent('summary', event.data.agent, event.data.thread), event.seq);
     case 'call.started': {
       const { tool, agent = '', thread = '', attempt } = event.data;
@@ -49,7 +60,13 @@ async function find<Type extends keyof TeamEvents>(
 
 /** Where a thread's messages are in the log, oldest first. */
 export function findMessages(host: TeamHost, thread: string, range: Range): Promise<Seq[]> {
-  return lookUp(host, chatOf(thread), range);
+  const conversation = conversationOf(thread);
+  if (conversation !== 'bot' && conversation !== 'session') return lookUp(host, chatOf(thread), range);
+  // A member sees nothing of an earlier one that had its name.
+  const owner = host.state.members.get(thread.split('/')[1] ?? '');
+  return owner
+    ? lookUp(host, chatOf(thread), { ...range, after: Math.max(range.after ?? 0, owner.id) })
+    : Promise.resolve([]);
 }
 
 export async function readChainEnd(host: TeamHost, chain: Seq): Promise<TeamEvent<'chain.ended'> | undefined> {
@@ -70,14 +87,16 @@ export async function readLastRead(host: TeamHost, member: Member, thread: strin
   return reads.at(-2) ?? 0;
 }
 
-/** The transcript entries of the member's ended turns in a thread, from its latest summary on. */
+/** The transcript entries of the member's ended turns in a thread, from its latest summary, or the context that it moved in with. */
 export async function readEntries(host: TeamHost, member: Member, thread: string, before: Seq): Promise<Seq[]> {
   const range = { after: member.id, before };
-  const [from = member.id] = await host.lookUp(ofAgent('summary', member.name, thread), {
+  const [start] = await host.lookUp(ofAgent('summary', member.name, thread), {
     ...range,
     latest: true,
     limit: 1,
   });
+  const from = start ?? member.id;
   const turns = await find<'turn.ended'>(host, ofAgent('turns', member.name, thread), { after: from, before });
-  return turns.flatMap((turn) => turn.data.entries).filter((seq) => seq >= from);
+  const entries = turns.flatMap((turn) => turn.data.entries).filter((seq) => seq > from);
+  return start === undefined ? entries : [start, ...entries];
 }

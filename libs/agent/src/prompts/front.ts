@@ -1,11 +1,22 @@
 import { digest, SHARED, type Blob } from '#lib/log';
 import type { ToolDefinition } from '#lib/models';
-import { BUILT_IN_TOOLS, edgeLabel, isEquipped, type Conversation, type Member, type Team } from '#lib/team';
+import {
+  BUILT_IN_TOOLS,
+  DEFAULT_TEAM,
+  edgeLabel,
+  fold,
+  has,
+  isEquipped,
+  type Conversation,
+  type Member,
+  type Team,
+} from '#lib/team';
 import { traitsOf, type Tool } from '#lib/tools';
+import { fatherBriefing } from './father.js';
 import { messagingBriefing } from './messaging.js';
 import { peerBriefing } from './peers.js';
 import { roomBriefing } from './rooms.js';
-import { PROTOCOL } from './protocol.js';
+import { PROTOCOLS } from './protocol.js';
 
 /** The part of a request that comes before the transcript. It changes only when the team or its tools are edited. */
 export interface Front {
@@ -19,7 +30,7 @@ export interface Front {
 }
 
 const DIGEST_LENGTH = 22;
-const BRIEFINGS = [messagingBriefing, roomBriefing, peerBriefing];
+const BRIEFINGS = [fatherBriefing, messagingBriefing, roomBriefing, peerBriefing];
 
 /** A blob holds JSON, so that it can hold any text. */
 function blobOf(owner: string, value: unknown): Blob {
@@ -27,7 +38,7 @@ function blobOf(owner: string, value: unknown): Blob {
   return { owner, digest: digest(content).slice(0, DIGEST_LENGTH), content };
 }
 
-const PROTOCOL_BLOB = blobOf(SHARED, PROTOCOL);
+const PROTOCOL_BLOBS = new Map(Object.values(PROTOCOLS).map((protocol) => [protocol, blobOf(SHARED, protocol)]));
 const builtInBlobs = new Map<string, Blob>();
 
 export function systemOf(protocol: string, profile: string): string {
@@ -52,14 +63,15 @@ export function frontOf(
   const equipped = [...BUILT_IN_TOOLS.filter((tool) => isEquipped(team, member, tool, conversation)), ...outside];
   const tools = equipped.map(({ name, description, parameters }) => ({ name, description, parameters }));
   const briefings = BRIEFINGS.flatMap((briefing) => briefing(team, member, conversation) ?? []);
-  const profile = [profileOf(team, member), ...briefings].join('\n\n');
+  const profile = [profileOf(team, member, conversation), ...briefings].join('\n\n');
+  const protocol = PROTOCOLS[conversation];
   const blobs = [
-    PROTOCOL_BLOB,
+    PROTOCOL_BLOBS.get(protocol) as Blob,
     blobOf(stream, profile),
     outside.length > 0 ? blobOf(stream, tools) : builtInBlob(tools),
   ];
   return {
-    system: systemOf(PROTOCOL, profile),
+    system: systemOf(protocol, profile),
     tools,
     outside: new Map(outside.map((tool) => [tool.name, tool])),
     blobs,
@@ -75,19 +87,25 @@ function builtInBlob(tools: ToolDefinition[]): Blob {
   return blob;
 }
 
-function profileOf(team: Team, member: Member): string {
+function profileOf(team: Team, member: Member, conversation: Conversation): string {
+  const { title, description: role, soul } = member.profile;
   const { name, description } = team.settings;
-  const colleagues = [...team.members.values()].filter((other) => other !== member);
+  const inTeam = fold(name) !== DEFAULT_TEAM && has(conversation, 'shared');
   return [
-    `# You\nYou are ${member.name}, in the team ${name}.`,
-    description && `The team: ${description}`,
-    member.profile.description && `Your role: ${member.profile.description}`,
-    colleagues.length > 0 ? '\n# Your colleagues' : '\nYou have no colleagues.',
-    ...colleagues.map((other) => colleagueLine(team, member, other)),
-    member.profile.soul && `\n# Your instructions\n${member.profile.soul}`,
+    `# You\nYou are ${member.name}${title ? ` (${title})` : ''}${inTeam ? `, in the team ${name}` : ''}.`,
+    inTeam && description && `The team: ${description}`,
+    role && `Your role: ${role}`,
+    ...(has(conversation, 'chat') ? colleagueLines(team, member) : []),
+    soul && `\n# Your instructions\n${soul}`,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function colleagueLines(team: Team, member: Member): string[] {
+  const colleagues = [...team.members.values()].filter((other) => other !== member);
+  if (colleagues.length === 0) return ['\nYou have no colleagues.'];
+  return ['\n# Your colleagues', ...colleagues.map((other) => colleagueLine(team, member, other))];
 }
 
 function colleagueLine(team: Team, member: Member, other: Member): string {

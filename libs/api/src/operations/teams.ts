@@ -1,9 +1,22 @@
-import { Field, flag, id, integer, name, oneOf, Optional, orNull, text, time } from '../fields.js';
+import { LONGEST_NOTE_NAME, MARK_REASONS } from '#lib/team';
+import { Field, flag, id, integer, name, oneOf, Optional, orNull, text, thread, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest, TeamPageRequest } from '../shapes.js';
-import { EdgeFile, LimitsFile, TeamFile } from '../team-file.js';
+import { AgentFile, EdgeFile, LimitsFile, TeamFile } from '../team-file.js';
+
+export class NoteView {
+  @Field(text({ min: 1, max: LONGEST_NOTE_NAME })) name!: string;
+  @Field(text()) text!: string;
+}
+
+export class MemberNotes {
+  @Field(name) agent!: string;
+  @Field([NoteView]) notes!: NoteView[];
+}
 
 export class ApplyTeam extends TeamFile {
+  @Optional(flag, 'Refuse if the team exists.') only_new?: boolean;
+  @Optional([MemberNotes], 'The first notes of the members that this adds.') memory?: MemberNotes[];
   @Optional(name, 'If given, the same as `name`.') team?: string;
 }
 
@@ -13,10 +26,13 @@ export class Applied {
   @Field([text()], 'Models and tools of its members that cannot work yet, and why.') warnings!: string[];
 }
 
-export const MEMBER_STATUSES = ['idle', 'working', 'waiting', 'paused'] as const;
+export const MEMBER_STATUSES = ['idle', 'working', 'waiting', 'paused', 'moving'] as const;
 
 export class MemberView {
   @Field(text()) name!: string;
+  @Optional(text()) title?: string;
+  @Field(text(), 'An emoji, or an image as a data: URL.') avatar!: string;
+  @Field(text(), 'The thread of its Bot Chat.') thread!: string;
   @Optional(text()) description?: string;
   @Optional(text()) model?: string;
   @Optional(flag) remote?: boolean;
@@ -26,7 +42,7 @@ export class MemberView {
 }
 
 export class MarkView {
-  @Field(oneOf(['mentioned', 'bounded', 'budget'])) reason!: string;
+  @Field(oneOf(MARK_REASONS)) reason!: string;
   @Field(text()) text!: string;
   @Optional(text()) thread?: string;
   @Optional(id) message?: number;
@@ -46,6 +62,7 @@ export class TeamView {
   @Field(flag) paused!: boolean;
   @Field([MemberView]) members!: MemberView[];
   @Field([EdgeFile]) edges!: EdgeFile[];
+  @Field(flag, 'False: everyone may wake everyone, and so may a member that joins.') lists_edges!: boolean;
   @Field(LimitsFile) limits!: LimitsFile;
   @Field(BudgetView) budget!: BudgetView;
   @Field(flag) needs_you!: boolean;
@@ -68,12 +85,13 @@ export class OfAgent extends OfTeam {
   @Field(name, "The member's name.") agent!: string;
 }
 
-export class NoteView {
-  @Field(text()) name!: string;
-  @Field(text()) text!: string;
+export class Dismiss extends OfTeam {
+  @Optional(thread, "Only this conversation's mark. Default: all.") thread?: string;
 }
 
 export class AgentView extends MemberView {
+  @Field(AgentFile, 'As agent.update takes it.') profile!: AgentFile;
+  @Field(flag, 'It cannot be deleted or moved.') built_in!: boolean;
   @Optional(text()) soul?: string;
   @Field([text()], 'The tools that it can call.') tools!: string[];
   @Field([text()]) approve!: string[];
@@ -146,6 +164,7 @@ export const teamOperations = {
     ...team,
     summary: 'Clear the "needs you" mark.',
     http: 'DELETE /v1/teams/{team}/needs-you',
+    input: Dismiss,
   }),
   'agent.get': operation({
     ...agent,

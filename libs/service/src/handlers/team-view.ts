@@ -1,17 +1,22 @@
 import { limitsFile, type MemberView, type TeamView } from '#lib/api';
 import type { Instant } from '#lib/rules';
-import { edgesOf, spentToday, type Member, type Team } from '#lib/team';
+import { chatThread, effectiveEdges, reservedTokens, spentToday, type Member, type Team } from '#lib/team';
+import { avatarFor } from '../bots/avatars.js';
 
 function statusOf(team: Team, member: Member): MemberView['status'] {
+  if (team.bots.leaving.has(member.id)) return 'moving';
   if (team.paused || member.paused) return 'paused';
   if (member.turns.size === 0) return 'idle';
   return [...member.turns.values()].every(({ hold }) => hold === 'gate' || hold === 'budget') ? 'waiting' : 'working';
 }
 
 export function memberView(team: Team, member: Member): MemberView {
-  const { name, description, model = team.settings.model, remote } = member.profile;
+  const { name, title, avatar = avatarFor(name), description, model = team.settings.model, remote } = member.profile;
   return {
     name,
+    title,
+    avatar,
+    thread: chatThread(member),
     description,
     model,
     remote,
@@ -24,8 +29,6 @@ export function memberView(team: Team, member: Member): MemberView {
 export function teamView(id: string, team: Team, now: Instant): TeamView {
   const { name, description, entry, limits, daily_tokens } = team.settings;
   const members = [...team.members.values()];
-  const everyone = (from: Member): TeamView['edges'] =>
-    members.filter((to) => to !== from).map((to) => ({ from: from.name, to: to.name }));
   return {
     id,
     name,
@@ -33,9 +36,10 @@ export function teamView(id: string, team: Team, now: Instant): TeamView {
     entry,
     paused: team.paused,
     members: members.map((member) => memberView(team, member)),
-    edges: edgesOf(team) ?? members.flatMap(everyone),
+    edges: effectiveEdges(team),
+    lists_edges: team.edges !== null,
     limits: limitsFile(limits),
-    budget: { daily_tokens, spent_today: spentToday(team, now), reserved: team.budget.reserved },
+    budget: { daily_tokens, spent_today: spentToday(team, now), reserved: reservedTokens(team) },
     needs_you: team.needsYou.size > 0,
     needs: [...team.needsYou.values()],
     open_chains: team.chains.size,

@@ -1,9 +1,22 @@
 import { scopeOf } from '#lib/agent';
 import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
+import { listed } from '#lib/json';
 import { readCooldowns } from '#lib/projections';
 import { Refusal } from '#lib/rules';
-import { BUILT_IN_TOOLS, DEFAULT_TEAM, definitionOf, fold, isEquipped, requireMember, type TeamEvent } from '#lib/team';
+import {
+  BUILT_IN_TOOLS,
+  DEFAULT_TEAM,
+  definitionOf,
+  fold,
+  isBuiltIn,
+  isEquipped,
+  notesOf,
+  requireMember,
+  type Team,
+  type TeamEvent,
+} from '#lib/team';
 import { traitsOf } from '#lib/tools';
+import { agentFileOf } from '../bots/profiles.js';
 import { DONE, iso, teamStream, type Handlers, type TeamContext } from './context.js';
 import { numberAfter, opaque, page, positionAfter } from './paging.js';
 import { memberView, teamView } from './team-view.js';
@@ -16,6 +29,12 @@ function changeOf(event: TeamEvent, isNew: boolean): string[] {
   if (event.type === 'member.removed') return [`removed ${event.data.name}`];
   if (event.type === 'team.configured' && !isNew) return ['changed the settings'];
   return event.type === 'edges.changed' && !isNew ? ['changed the edges'] : [];
+}
+
+function keptMembers({ settings, members, bots }: Team): string[] {
+  const names = [...members.values()].filter(({ key }) => !bots.declared.has(key)).map(({ name }) => name);
+  if (names.length === 0 || fold(settings.name) === DEFAULT_TEAM) return [];
+  return [`Kept, though the file does not list them: ${listed(names)}. Remove one with: muster agent delete.`];
 }
 
 type Control = (input: { team: string; agent?: string }, team: TeamContext) => Promise<typeof DONE>;
@@ -38,10 +57,10 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
     const { caps } = team.parts.options;
     const problems = teamFileProblems(file, caps);
     if (problems.length > 0) throw invalid(problems);
-    const definition = definitionFrom(file, caps);
+    const definition = { ...definitionFrom(file, caps), only_new: file.only_new, memory: file.memory };
     const events = await team.change('team.applied', definition);
     const isNew = events.some((event) => event.type === 'team.created');
-    const warnings = await warningsFor(team.parts, team.host);
+    const warnings = [...keptMembers(team.host.state), ...(await warningsFor(team.parts, team.host))];
     return { name: file.name, changes: events.flatMap((event) => changeOf(event, isNew)), warnings };
   },
 
@@ -65,7 +84,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
 
   'team.export': (_, team) => team.read((state) => fileFrom(definitionOf(state))),
   'team.delete': (_, team) => team.change('team_delete.requested', {}).then(() => DONE),
-  'team.dismiss': (_, team) => team.change('attention.dismissed', {}).then(() => DONE),
+  'team.dismiss': ({ thread }, team) => team.change('attention.dismissed', { thread }).then(() => DONE),
   'team.pause': control('work.paused'),
   'team.resume': control('work.resumed'),
   'team.stop': control('work.stopped'),
@@ -83,12 +102,14 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
       const member = requireMember(state, agent);
       return {
         ...memberView(state, member),
+        profile: agentFileOf(state, member.profile),
+        built_in: isBuiltIn(state, member),
         soul: member.profile.soul,
         tools: [...BUILT_IN_TOOLS, ...outside]
           .filter((tool) => isEquipped(state, member, tool))
           .map((tool) => tool.name),
         approve: member.profile.approve ?? [],
-        memory: [...member.notes].map(([name, { text }]) => ({ name, text })),
+        memory: notesOf(member),
       };
     });
   },

@@ -1,16 +1,19 @@
 import type { Evolvers, Seq } from '#lib/rules';
 import type { Team } from '../team.js';
 
+export const MARK_REASONS = ['mentioned', 'bounded', 'budget', 'routine', 'mission', 'screen'] as const;
+
 /** One reason why the team needs a person. */
 export interface Mark {
-  reason: 'mentioned' | 'bounded' | 'budget' | 'routine' | 'mission' | 'screen';
+  reason: (typeof MARK_REASONS)[number];
   text: string;
   thread?: string;
   message?: Seq;
 }
 
 export interface AttentionInputs {
-  'attention.dismissed': Record<string, never>;
+  /** Without a thread, all marks go. */
+  'attention.dismissed': { thread?: string };
 }
 
 export interface AttentionEvents extends AttentionInputs {
@@ -20,7 +23,7 @@ export interface AttentionEvents extends AttentionInputs {
 }
 
 /** Only the latest marks are kept, so that a team that nobody watches does not grow. */
-const KEPT = 100;
+const KEPT = 1000;
 
 /** A thread has one mark, its latest. No thread has an empty name. */
 export function markKey(thread: string | undefined): string {
@@ -28,8 +31,9 @@ export function markKey(thread: string | undefined): string {
 }
 
 export const evolveAttention: Evolvers<Team, AttentionEvents> = {
-  'attention.dismissed'(team) {
-    team.needsYou.clear();
+  'attention.dismissed'(team, { thread }) {
+    if (thread === undefined) team.needsYou.clear();
+    else team.needsYou.delete(thread);
   },
   'attention.requested'({ needsYou }, mark) {
     needsYou.delete(markKey(mark.thread));

@@ -1,16 +1,119 @@
-import type { Evolvers } from '#lib/rules';
+import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
+import type { ChatInputs } from '../chat/events.js';
+import type { WorkbenchSettings } from '../equipment/workbench.js';
+import type { Note } from '../memory/events.js';
+import type { Edge, Profile } from '../roster/events.js';
+import { memberOf } from '../roster/members.js';
 import type { Team } from '../team.js';
 
-export interface BotState {}
-
-export function emptyBotState(): BotState {
-  return {};
+export interface BotState {
+  /** The folded names of the members that the last team file listed. */
+  declared: Set<string>;
+  /** By member ID: those whose letter is on its way to another team. */
+  leaving: Map<Seq, { to: string; wasPaused: boolean }>;
+  /** By member ID, for those that moved in: the identity that they were born with. */
+  identities: Map<Seq, string>;
+  /** The open chains whose one turn only summarises its transcript. */
+  compacting: Set<Seq>;
 }
 
-export type BotLetter = never;
+export function emptyBotState(): BotState {
+  return { declared: new Set(), leaving: new Map(), identities: new Map(), compacting: new Set() };
+}
 
-export interface BotInputs {}
+export type Skill = NonNullable<WorkbenchSettings['skills']>[number];
 
-export interface BotEvents extends BotInputs {}
+/** An agent apart from any team. `skills` are those of its team's that it uses. */
+export interface Belongings {
+  profile: Profile;
+  skills?: Skill[];
+  memory?: Note[];
+}
 
-export const evolveBots: Evolvers<Team, BotEvents> = {};
+export interface CarriedMessage {
+  author: string;
+  text: string;
+  time: Instant;
+  notice?: true;
+  scripted?: true;
+}
+
+/** The Bot Chat of an agent that moves. `context` is its transcript there, as text. */
+export interface CarriedChat {
+  messages: CarriedMessage[];
+  context?: string;
+}
+
+export interface MoveLetter extends Belongings, CarriedChat {
+  type: 'move';
+  from: string;
+  identity: string;
+  paused: boolean;
+  turns: number;
+}
+
+export type BotLetter = MoveLetter;
+
+type PersonsMessage = Omit<ChatInputs['message.received'], 'thread' | 'to'>;
+
+export interface BotInputs {
+  /** `edges` are added to those of a team that lists them. */
+  'agent_create.requested': Belongings & { introduce?: boolean; edges?: Edge[] };
+  'agent_change.requested': { agent: string } & Omit<Belongings, 'memory'>;
+  'agent_delete.requested': { agent: string };
+  /** `turns` is how many turns the agent had ended when its Bot Chat was read. */
+  'agent_move.requested': { agent: string; to: string; identity: string; turns: number } & CarriedChat;
+  'note_write.requested': { agent: string } & Note;
+  /** Null lets everyone wake everyone. */
+  'edges_change.requested': { edges: Edge[] | null } | { add: Edge } | { remove: Edge };
+  'bot_message.received': PersonsMessage & { agent: string; session?: string };
+  /** The account's people have seen the thread up to here. */
+  'thread.read': { thread: string };
+}
+
+export interface BotEvents extends BotInputs {
+  'compaction.queued': { agent: string };
+  'compaction.ended': Record<string, never>;
+  'session.named': { agent: string; session: string };
+  'move.started': { agent: string; to: string };
+  /** Without `refused`, the other team has the agent now. */
+  'move.ended': { agent: string; to: string; refused?: string };
+  'move.arrived': { agent: string; from: string; identity: string; turns: number };
+  'message.carried': CarriedMessage & { thread: string };
+  /** The agent's transcript in the thread begins with this text. */
+  'context.carried': { agent: string; thread: string; text: string };
+}
+
+const nothing = (): void => undefined;
+
+export const evolveBots: Evolvers<Team, BotEvents> = {
+  'agent_create.requested': nothing,
+  'agent_change.requested': nothing,
+  'agent_delete.requested': nothing,
+  'agent_move.requested': nothing,
+  'note_write.requested': nothing,
+  'edges_change.requested': nothing,
+  'bot_message.received': nothing,
+  'thread.read': nothing,
+  'session.named': nothing,
+  'message.carried': nothing,
+  'context.carried': nothing,
+  'compaction.queued'({ bots }, _, { chain }) {
+    bots.compacting.add(known(chain, 'chain'));
+  },
+  'compaction.ended'({ bots }, _, { chain }) {
+    bots.compacting.delete(known(chain, 'chain'));
+  },
+  'move.started'(team, { agent, to }) {
+    const { id, paused } = memberOf(team, agent);
+    team.bots.leaving.set(id, { to, wasPaused: paused });
+  },
+  'move.ended'(team, { agent }) {
+    team.bots.leaving.delete(memberOf(team, agent).id);
+  },
+  'move.arrived'(team, { agent, identity, turns }) {
+    const member = memberOf(team, agent);
+    member.turnsEnded = turns;
+    team.bots.identities.set(member.id, identity);
+  },
+};

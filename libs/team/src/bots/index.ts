@@ -1,1 +1,8 @@
+export { MARK_REASONS, type Mark } from '../attention/events.js';
+export { LONGEST_NOTE_NAME, notesOf } from '../memory/notes.js';
+export { DEFAULT_BOT, FATHER, isBuiltIn } from '../roster/built-in.js';
+export { effectiveEdges } from '../roster/definition.js';
+export { chatThread } from './chat.js';
 export type * from './events.js';
+export { identityOf } from './moves.js';
+export { belongingsOf } from './profiles.js';

@@ -1,10 +1,7 @@
 import { listed } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { object, teamTool, text } from '../tools/tool.js';
-
-/** All of an agent's notes are shown to it, so together they must stay a small part of a prompt. */
-const MOST_NOTES = 100;
-const MOST_CHARACTERS = 32_000;
+import { fitInMemory, LONGEST_NOTE_NAME, MEMORY_LIMIT, notesWith } from './notes.js';
 
 export const memoryRead = teamTool<{ name?: string }>({
   name: 'memory_read',
@@ -23,14 +20,10 @@ export const memoryWrite = teamTool<{ name: string; text: string }>({
   name: 'memory_write',
   toolset: 'memory',
   description: 'Keep a private note that you will see in all your conversations. An empty text deletes it.',
-  parameters: object(['name', 'text'], { name: text(undefined, 128), text: { type: 'string' } }),
+  parameters: object(['name', 'text'], { name: text(undefined, LONGEST_NOTE_NAME), text: { type: 'string' } }),
   run(d, { member, chain }, note) {
-    const others = [...member.notes].filter(([name]) => name !== note.name);
-    const size = others.reduce((sum, [, other]) => sum + other.text.length, note.text.length);
-    if (note.text !== '' && (others.length >= MOST_NOTES || size > MOST_CHARACTERS)) {
-      const limit = `${MOST_NOTES} notes and ${MOST_CHARACTERS} characters`;
-      throw new Refusal('over_limit', `Your memory holds ${limit}. Shorten or delete a note first.`);
-    }
+    if (!fitInMemory(notesWith(member, note)))
+      throw new Refusal('over_limit', `Your memory holds ${MEMORY_LIMIT}. Shorten or delete a note first.`);
     d.emit('memory.written', { agent: member.name, name: note.name, text: note.text }, chain.id);
     return { result: note.text === '' ? 'Deleted.' : 'Saved.' };
   },

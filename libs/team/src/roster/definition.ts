@@ -1,4 +1,5 @@
 import { listed } from '#lib/json';
+import { Refusal } from '#lib/rules';
 import { roomsOf } from '../rooms/declared.js';
 import { routinesOf } from '../routines/declared.js';
 import type { Team } from '../team.js';
@@ -17,7 +18,7 @@ export interface Problem {
 export function definitionProblems({ settings, agents, edges }: TeamDefinition): Problem[] {
   const problems: Problem[] = [];
   const report = (path: Problem['path'], name: string, problem: string | undefined): void => {
-    if (problem) problems.push({ path, message: `${JSON.stringify(name)} ${problem}.` });
+    problems.push(...problemAt(path, name, problem));
   };
   const most = settings.caps?.members ?? DEFAULT_CAPS.members;
   if (agents.length > most) return [{ path: ['agents'], message: `A team has at most ${most} members.` }];
@@ -29,14 +30,36 @@ export function definitionProblems({ settings, agents, edges }: TeamDefinition):
     report(['agents', index, 'name'], name, memberNameProblem(name) ?? twin);
     keys.add(fold(name));
   }
-  const stranger = (name: string): string | undefined =>
-    keys.has(fold(name)) ? undefined : `is not a member. Members: ${listed(agents.map((agent) => agent.name))}`;
-  if (settings.entry !== undefined) report(['entry'], settings.entry, stranger(settings.entry));
-  for (const [index, { from, to }] of (edges ?? []).entries()) {
-    report(['edges', index, 'from'], from, stranger(from));
-    report(['edges', index, 'to'], to, fold(from) === fold(to) ? 'cannot wake itself' : stranger(to));
-  }
-  return problems;
+  const names = agents.map((agent) => agent.name);
+  if (settings.entry !== undefined) report(['entry'], settings.entry, strangerAmong(names)(settings.entry));
+  return [...problems, ...edgeProblems(names, edges ?? [])];
+}
+
+function strangerAmong(names: string[]): (name: string) => string | undefined {
+  const keys = new Set(names.map(fold));
+  return (name) => (keys.has(fold(name)) ? undefined : `is not a member. Members: ${listed(names)}`);
+}
+
+export function edgeProblems(names: string[], edges: Edge[]): Problem[] {
+  const stranger = strangerAmong(names);
+  return edges.flatMap(({ from, to }, index) => [
+    ...problemAt(['edges', index, 'from'], from, stranger(from)),
+    ...problemAt(['edges', index, 'to'], to, fold(from) === fold(to) ? 'cannot wake itself' : stranger(to)),
+  ]);
+}
+
+function problemAt(path: Problem['path'], name: string, problem: string | undefined): Problem[] {
+  return problem ? [{ path, message: `${JSON.stringify(name)} ${problem}.` }] : [];
+}
+
+export function requireNoProblems(problems: Problem[]): void {
+  if (problems.length > 0) throw new Refusal('invalid', problems.map(({ message }) => message).join(' '), { problems });
+}
+
+/** Who may wake whom, also in a team that lists no edges. */
+export function effectiveEdges(team: Team): Edge[] {
+  const names = [...team.members.values()].map(({ name }) => name);
+  return edgesOf(team) ?? names.flatMap((from) => names.filter((to) => to !== from).map((to) => ({ from, to })));
 }
 
 export function edgesOf(team: Team): Edge[] | null {
@@ -53,7 +76,9 @@ export function edgesOf(team: Team): Edge[] | null {
 export function definitionOf(team: Team): TeamDefinition {
   return {
     settings: team.settings,
-    agents: [...team.members.values()].map((m) => m.profile),
+    agents: [...team.members.values()]
+      .filter(({ profile }) => !profile.helper)
+      .map(({ profile: { father: _, ...profile } }) => profile),
     edges: edgesOf(team),
     routines: routinesOf(team),
     rooms: roomsOf(team),

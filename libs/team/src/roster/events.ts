@@ -3,6 +3,7 @@ import type { Evolvers } from '#lib/rules';
 import type { AgentBudget, TeamBudget } from '../budgets/settings.js';
 import type { ConnectorSettings } from '../equipment/connectors.js';
 import type { WorkbenchProfile, WorkbenchSettings } from '../equipment/workbench.js';
+import type { Note } from '../memory/events.js';
 import type { DeclaredRoom } from '../rooms/declared.js';
 import type { DeclaredRoutine } from '../routines/declared.js';
 import type { ScreenProfile } from '../screens/events.js';
@@ -44,6 +45,8 @@ export interface Profile extends AgentBudget, WorkbenchProfile, ScreenProfile {
   account_keys?: boolean;
   /** Agent Father. No team file, preset or tool can set this. */
   father?: true;
+  /** It lives for one task, and is in no list of bots and no team file. */
+  helper?: true;
 }
 
 export interface Edge {
@@ -58,6 +61,10 @@ export interface TeamDefinition {
   edges: Edge[] | null;
   routines?: DeclaredRoutine[];
   rooms?: DeclaredRoom[];
+  /** The first notes of members that are added. */
+  memory?: { agent: string; notes: Note[] }[];
+  /** Refused if the team exists. */
+  only_new?: boolean;
 }
 
 export interface RosterInputs {
@@ -74,12 +81,15 @@ export interface RosterEvents extends RosterInputs {
   'team.deleted': { name: string };
   'member.added': Profile;
   'member.changed': Profile;
-  'member.removed': { name: string };
+  /** `moved`: it lives on in another team. */
+  'member.removed': { name: string; moved?: true };
   'edges.changed': { edges: Edge[] | null };
 }
 
 export const evolveRoster: Evolvers<Team, RosterEvents> = {
-  'team.applied': () => undefined,
+  'team.applied'({ bots }, { agents }) {
+    bots.declared = new Set(agents.map(({ name }) => fold(name)));
+  },
   'team_delete.requested': () => undefined,
   'work.stopped': () => undefined,
   'work.paused'(team, { agent }) {
@@ -126,7 +136,9 @@ export const evolveRoster: Evolvers<Team, RosterEvents> = {
     team.revised = seq;
   },
   'member.removed'(team, { name }, { seq }) {
+    team.bots.identities.delete(memberOf(team, name).id);
     team.members.delete(fold(name));
+    team.bots.declared.delete(fold(name));
     team.revised = seq;
   },
   'edges.changed'(team, { edges }, { seq }) {

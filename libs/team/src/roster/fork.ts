@@ -1,4 +1,5 @@
 import { known, Refusal, type Evolvers, type Seq } from '#lib/rules';
+import { forgetSpending } from '../budgets/ledger.js';
 import { abandonCall, unknownOutcome } from '../calls/abandon.js';
 import { finishTool } from '../calls/tool-calls.js';
 import type { Team, TeamDecision } from '../team.js';
@@ -15,7 +16,8 @@ export const evolveFork: Evolvers<Team, ForkInputs> = {
   // What was under way stays the other team's to do and to pay for.
   'team.forked'(team) {
     team.paused = true;
-    team.budget.spent = 0;
+    forgetSpending(team);
+    team.bots.identities.clear();
     team.mail.outbox = [];
     for (const turn of team.turns.values()) {
       turn.holder = undefined;

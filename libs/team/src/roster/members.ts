@@ -24,6 +24,11 @@ export function requireMember(team: Team, name: string): Member {
   return member;
 }
 
+export function requireSettled(team: Team, { id, name }: Member): void {
+  const move = team.bots.leaving.get(id);
+  if (move) throw new Refusal('conflict', `${name} is moving to ${move.to}. Try again in a moment.`);
+}
+
 export function noSuchMember(team: Team, name: string): string {
   const names = [...team.members.values()].map((member) => member.name);
   return `No member ${JSON.stringify(name)} in ${team.settings.name}. Members: ${listed(names)}.`;

@@ -1,0 +1,206 @@
+import { excerpt } from '#lib/json';
+import type { ReadTable, Store } from '#lib/log';
+import type { Instant, Seq } from '#lib/rules';
+import type { Projection, Rows } from '#lib/runtime';
+import { chatThread, conversationOf, fold, MAIN_THREAD, USER, type Profile, type TeamEvent } from '#lib/team';
+import { chatOf } from './history.js';
+
+/** A row for each conversation that people look at. A team has one, its main thread, however many others it has. */
+export const CONTACTS: ReadTable = {
+  name: 'contacts',
+  key: ['chat'],
+  set: ['kind', 'folded', 'card', 'since', 'gone', 'last_seq', 'last_message', 'read_seq', 'dismissed'],
+};
+
+export type ContactKind = 'team' | 'bot' | 'room' | 'session';
+
+export interface Card extends Pick<Profile, 'name' | 'title' | 'avatar' | 'description' | 'father'> {
+  thread: string;
+}
+
+export interface LastMessage {
+  author: string;
+  text: string;
+  time: Instant;
+}
+
+export const TEAM_CHAT = chatOf(MAIN_THREAD);
+const PREVIEW = 160;
+
+/** `since` is the event that made it, before which its thread was a namesake's. Leave it out for a change. */
+export function listContact(rows: Rows, kind: ContactKind, card: Card, since?: Seq): void {
+  const row = { chat: chatOf(card.thread), kind, folded: fold(card.name), card: JSON.stringify(card) };
+  rows.put(CONTACTS, since === undefined ? row : { ...row, since, gone: 0 });
+}
+
+export function unlistContact(rows: Rows, thread: string, gone = true): void {
+  rows.put(CONTACTS, { chat: chatOf(thread), gone: Number(gone) });
+}
+
+const botChat = (name: string): string => chatThread({ key: fold(name) });
+
+function noteMessage(rows: Rows, thread: string, seq: Seq, { author, text, time }: LastMessage, isRead: boolean): void {
+  const conversation = conversationOf(thread);
+  if (thread !== MAIN_THREAD && conversation !== 'bot' && conversation !== 'session' && conversation !== 'room') return;
+  const last_message = JSON.stringify({ author, text: excerpt(text, PREVIEW), time });
+  rows.put(CONTACTS, { chat: chatOf(thread), last_seq: seq, last_message, read_seq: isRead ? seq : null });
+}
+
+export const contacts: Projection<TeamEvent> = (event, rows) => {
+  const { seq } = event;
+  switch (event.type) {
+    case 'team.created':
+    case 'team.configured': {
+      const { name, description } = event.data as Card;
+      return listContact(
+        rows,
+        'team',
+        { name, description, thread: MAIN_THREAD },
+        event.type === 'team.created' ? seq : undefined,
+      );
+    }
+    case 'team.deleted':
+      return unlistContact(rows, MAIN_THREAD);
+    case 'member.added':
+    case 'member.changed': {
+      const { name, title, avatar, description, father, helper } = event.data;
+      if (helper) return;
+      const card = { name, title, avatar, description, father, thread: botChat(name) };
+      return listContact(rows, 'bot', card, event.type === 'member.added' ? seq : undefined);
+    }
+    case 'member.removed':
+      return unlistContact(rows, botChat(event.data.name));
+    case 'move.started':
+      return unlistContact(rows, botChat(event.data.agent));
+    case 'move.ended':
+      return unlistContact(rows, botChat(event.data.agent), event.data.refused === undefined);
+    case 'message.posted': {
+      const { thread, author, text } = event.data;
+      // Whoever writes in a conversation has seen it.
+      return noteMessage(rows, thread, seq, { author, text, time: event.time }, author === USER);
+    }
+    case 'message.carried':
+      return noteMessage(rows, event.data.thread, seq, event.data, true);
+    case 'bot_message.received': {
+      const { agent, session } = event.data;
+      if (session === undefined) return;
+      const card = { name: session, thread: chatThread({ key: fold(agent) }, session) };
+      // A session is found by its bot's name.
+      return rows.put(CONTACTS, {
+        chat: chatOf(card.thread),
+        kind: 'session',
+        folded: fold(agent),
+        card: JSON.stringify(card),
+      });
+    }
+    case 'thread.read':
+      return rows.put(CONTACTS, { chat: chatOf(event.data.thread), read_seq: seq });
+    default:
+  }
+};
+
+/** Counting further would make a list cost more the longer nobody has looked. */
+export const MOST_UNREAD = 100;
+
+export interface Contact extends Card {
+  stream: string;
+  team: string;
+  kind: ContactKind;
+  last: (LastMessage & { id: Seq }) | undefined;
+  unread: number;
+  position: ContactCursor;
+}
+
+export type ContactCursor = [folded: string, stream: string, chat: string];
+
+interface StoredContact {
+  stream: string;
+  team: string;
+  kind: ContactKind;
+  folded: string;
+  chat: string;
+  card: string;
+  since: Seq;
+  last_seq: Seq | null;
+  last_message: string | null;
+  read_seq: Seq | null;
+  /** The tail of the thread's index, from the row that holds `read_seq` on. */
+  recent: string | null;
+}
+
+function contactOf(row: StoredContact): Contact {
+  const { stream, team, kind, folded, chat, card, since, last_seq, last_message, read_seq, recent } = row;
+  const seen = Math.max(since, read_seq ?? 0);
+  const unread = recent?.split(',').filter((seq) => Number(seq) > seen).length ?? 0;
+  const last =
+    last_seq !== null && last_seq > since
+      ? { ...(JSON.parse(last_message ?? '') as LastMessage), id: last_seq }
+      : undefined;
+  return Object.assign(JSON.parse(card) as Card, {
+    ...{ stream, team, kind, last, unread: Math.min(unread, MOST_UNREAD) },
+    position: [folded, stream, chat] as ContactCursor,
+  });
+}
+
+const RECENT = `CASE WHEN c.last_seq > coalesce(c.read_seq, 0) THEN (SELECT string_agg(seqs, ',') FROM (
+  SELECT seqs FROM log_index i WHERE i.stream = c.stream AND i.name = c.chat AND i.last_seq > coalesce(c.read_seq, 0)
+  ORDER BY i.last_seq DESC LIMIT ${MOST_UNREAD}) tail) END AS recent`;
+const COLUMNS = `c.stream, s.name AS team, c.kind, c.folded, c.chat, c.card, c.last_seq, c.last_message, c.read_seq, ${RECENT}`;
+
+export interface ContactQuery {
+  account: string;
+  kind?: ContactKind | undefined;
+  stream?: string | undefined;
+  after?: ContactCursor;
+  limit: number;
+}
+
+/** The account's teams, bots and rooms, by name. What is older than its team belonged to a deleted namesake. */
+export async function readContacts(store: Store, query: ContactQuery): Promise<Contact[]> {
+  const { account, kind = null, stream = null, after: [folded, afterStream, chat] = ['', '', ''], limit } = query;
+  const rows = await store.sql<StoredContact>`
+    SELECT ${() => COLUMNS}, c.since FROM streams s
+    JOIN contacts t ON t.stream = s.id AND t.chat = ${TEAM_CHAT} JOIN contacts c ON c.stream = s.id
+    WHERE s.account = ${account} AND s.id = coalesce(${stream}, s.id) AND t.gone = 0 AND s.name IS NOT NULL
+      AND c.gone = 0 AND c.since >= t.since AND c.kind = coalesce(${kind}, c.kind)
+      AND (c.folded, c.stream, c.chat) > (${folded}, ${afterStream}, ${chat})
+    ORDER BY c.folded, c.stream, c.chat LIMIT ${limit}`;
+  return rows.map(contactOf);
+}
+
+/** A member's plain sessions, the one with the latest message first. */
+export async function readSessions(
+  store: Store,
+  stream: string,
+  member: { id: Seq; key: string },
+  before: Seq,
+  limit: number,
+): Promise<Contact[]> {
+  const rows = await store.sql<StoredContact>`
+    SELECT ${() => COLUMNS} FROM contacts c JOIN streams s ON s.id = c.stream
+    WHERE c.stream = ${stream} AND c.folded = ${member.key} AND c.kind = 'session'
+      AND c.last_seq > ${member.id} AND c.last_seq < ${before}
+    ORDER BY c.last_seq DESC LIMIT ${limit}`;
+  return rows.map((row) => contactOf({ ...row, since: member.id }));
+}
+
+/** Where the account has a bot of that name: one place for each team. */
+export async function findBots(
+  store: Store,
+  account: string,
+  name: string,
+): Promise<{ team: string; agent: string }[]> {
+  const rows = await store.sql<{ team: string; card: string }>`
+    SELECT s.name AS team, c.card FROM contacts c
+    JOIN streams s ON s.id = c.stream JOIN contacts t ON t.stream = c.stream AND t.chat = ${TEAM_CHAT}
+    WHERE c.folded = ${fold(name)} AND c.kind = 'bot' AND c.gone = 0 AND c.since >= t.since
+      AND s.account = ${account} AND s.name IS NOT NULL
+    ORDER BY s.name`;
+  return rows.map(({ team, card }) => ({ team, agent: (JSON.parse(card) as Card).name }));
+}
+
+export async function hasUnread(store: Store, stream: string, thread: string): Promise<boolean> {
+  const rows = await store.sql`
+    SELECT 1 FROM contacts WHERE stream = ${stream} AND chat = ${chatOf(thread)} AND last_seq > coalesce(read_seq, 0)`;
+  return rows.length > 0;
+}

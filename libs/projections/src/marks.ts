@@ -1,0 +1,47 @@
+import type { ReadTable, Store } from '#lib/log';
+import type { Instant, Seq } from '#lib/rules';
+import type { Projection } from '#lib/runtime';
+import type { Mark, TeamEvent } from '#lib/team';
+import { CONTACTS, TEAM_CHAT } from './contacts.js';
+import { chatOf } from './history.js';
+
+/** The "needs you" marks. One that was cleared is empty. */
+export const MARKS: ReadTable = { name: 'marks', key: ['chat'], set: ['seq', 'raised_at', 'mark'] };
+
+export const marks: Projection<TeamEvent> = (event, rows) => {
+  if (
+    event.type !== 'attention.requested' &&
+    event.type !== 'attention.cleared' &&
+    event.type !== 'attention.dismissed'
+  )
+    return;
+  const { seq, time, data } = event;
+  if (event.type === 'attention.dismissed' && data.thread === undefined)
+    return rows.put(CONTACTS, { chat: TEAM_CHAT, dismissed: seq });
+  const mark = event.type === 'attention.requested' ? JSON.stringify(data) : '';
+  rows.put(MARKS, { chat: chatOf(data.thread ?? ''), seq, raised_at: time, mark });
+};
+
+export interface MarkRow {
+  stream: string;
+  team: string;
+  seq: Seq;
+  raised_at: Instant;
+  mark: Mark;
+}
+
+/** The account's marks, oldest first. */
+export async function readMarks(
+  store: Store,
+  account: string,
+  [raisedAt, stream, seq]: [raised_at: Instant, stream: string, seq: Seq],
+  limit: number,
+): Promise<MarkRow[]> {
+  const rows = await store.sql<Omit<MarkRow, 'mark'> & { mark: string }>`
+    SELECT m.stream, s.name AS team, m.seq, m.raised_at, m.mark FROM streams s
+    JOIN contacts t ON t.stream = s.id AND t.chat = ${TEAM_CHAT} JOIN marks m ON m.stream = s.id
+    WHERE s.account = ${account} AND s.name IS NOT NULL AND m.mark <> '' AND m.seq > t.since
+      AND m.seq > coalesce(t.dismissed, 0) AND (m.raised_at, m.stream, m.seq) > (${raisedAt}, ${stream}, ${seq})
+    ORDER BY m.raised_at, m.stream, m.seq LIMIT ${limit}`;
+  return rows.map((row) => ({ ...row, mark: JSON.parse(row.mark) as Mark }));
+}
