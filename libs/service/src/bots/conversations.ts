@@ -31,9 +31,9 @@ export const conversationHandlers: Handlers<Pick<typeof botOperations, 'bot.send
   },
 
   async 'thread.read'({ thread }, team) {
+    await team.read(() => undefined);
     if (thread !== MAIN_THREAD && !['bot', 'session', 'room'].includes(conversationOf(thread)))
       throw new Refusal('invalid', 'Only the main thread, Bot Chats, sessions and rooms have unread counts.');
-    await team.read(() => undefined);
     // A client may say this whenever it shows a conversation, and the log grows only if there was something to read.
     await team.host.projected();
     if (await hasUnread(team.parts.store, team.host.stream.id, thread)) await team.change('thread.read', { thread });
