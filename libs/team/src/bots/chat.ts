@@ -66,7 +66,7 @@ function compact(d: TeamDecision, member: Member, thread: string): void {
   const { id: chain } = startChain(d, { thread });
   d.emit('compaction.queued', { agent: member.name }, chain);
   const instruction = 'The person asked for this conversation to be summarised. There is nothing to answer.';
-  d.emit('wake.queued', { agent: member.name, reason: 'compaction', depth: 1, free: true, instruction }, chain);
+  d.emit('wake.queued', { agent: member.name, reason: 'helper', depth: 1, free: true, instruction }, chain);
 }
 
 export function reportSummary(d: TeamDecision, { chain: id, data }: TeamEvent<'transcript.compacted'>): void {
