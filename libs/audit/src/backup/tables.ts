@@ -6,7 +6,7 @@ import { Refusal } from '#lib/rules';
 import { CACHE_TABLES } from '../kinds.js';
 
 /** Rebuilt after a restore, or about the processes that ran. The rows of `streams` travel in the plan. */
-const LEFT_OUT = [...CACHE_TABLES, 'streams', 'versions', 'nodes', 'shards', 'migrations'];
+const LEFT_OUT = [...CACHE_TABLES, 'streams', 'versions', 'nodes', 'shards', 'migrations', 'uploads'];
 
 const FIRST_PAGE = 8;
 const LARGEST_PAGE = 1024;
