@@ -1,0 +1,1 @@
+export { reviewBudgetMark as reviewBudget } from './reservations.js';
