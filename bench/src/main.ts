@@ -3,6 +3,9 @@ import { InvalidArgumentError, Option, program } from 'commander';
 import type { Section, Settings } from './section.js';
 import { audit } from './sections/audit.js';
 import { failover } from './sections/failover.js';
+import { flood } from './sections/flood.js';
+import { memory } from './sections/memory.js';
+import { streaming } from './sections/streaming.js';
 import { growth } from './sections/growth.js';
 import { relay } from './sections/relay.js';
 import { restart } from './sections/restart.js';
@@ -19,6 +22,9 @@ import { SYSTEM_NAMES } from './systems/index.js';
 
 const SECTIONS: Record<string, Section> = {
   relay,
+  streaming,
+  flood,
+  memory,
   growth,
   restart,
   audit,

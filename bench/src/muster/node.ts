@@ -1,4 +1,4 @@
-import { origin, readVerified, type StoreLocation } from '../../../dist/libs/log/src/index.js';
+import { origin, readVerified, type Store, type StoreLocation } from '../../../dist/libs/log/src/index.js';
 import { FIRST_ACCOUNT, Muster } from '../../../dist/libs/service/src/index.js';
 import { providers, SECRET, TOKEN } from './relay.js';
 
@@ -26,7 +26,7 @@ export async function storedTurns({ parts: { store } }: Muster): Promise<number>
 }
 
 /** The whole database: log, snapshots, read models and indexes. */
-export async function storedBytes({ parts: { store } }: Muster): Promise<number> {
+export async function storedBytes(store: Store): Promise<number> {
   const [size] = await (store.dialect === 'postgres'
     ? store.sql<{ bytes: number }>`SELECT pg_database_size(current_database()) AS bytes`
     : store.sql<{ bytes: number }>`SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size`);

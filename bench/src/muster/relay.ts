@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { ChainView, InputOf, Posted } from '../../../dist/libs/api/src/index.js';
+import type { ChainView, InputOf, OperationName, OutputOf, Posted } from '../../../dist/libs/api/src/index.js';
 import type { Model, ModelPart, ModelRequest } from '../../../dist/libs/models/src/index.js';
-import type { Muster } from '../../../dist/libs/service/src/index.js';
 import { AGENTS, randomText, turnOutput } from '../workload.js';
 
 export const SECRET = randomBytes(24).toString('base64url');
@@ -25,7 +24,11 @@ function toolCall(name: string, args: object): ModelPart {
   };
 }
 
-function partsFor({ purpose, agent, thread }: ModelRequest['situation']): ModelPart[] {
+export function partsFor({
+  purpose,
+  agent,
+  thread,
+}: Pick<ModelRequest['situation'], 'purpose' | 'agent' | 'thread'>): ModelPart[] {
   if (purpose === 'summary') return [{ type: 'text', text: Array.from({ length: 10 }, randomText).join('\n') }];
   const { state, message } = turnOutput();
   const next = NEXT.get(agent);
@@ -60,15 +63,20 @@ export function relayTeam(name: string, members: number = AGENTS.length): InputO
   };
 }
 
+/** A node in this process, or a client. */
+export interface Caller {
+  call: <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+}
+
 export function requireSettled(chain: ChainView): ChainView {
   if (chain.status === 'settled' && chain.usage.turns === AGENTS.length) return chain;
   throw new Error(`A chain did not settle after three turns: ${JSON.stringify(chain)}`);
 }
 
-export async function chainEnd(muster: Muster, team: string, { chain }: Posted): Promise<ChainView> {
+export async function chainEnd(muster: Caller, team: string, { chain }: Posted): Promise<ChainView> {
   return requireSettled(await muster.call('chain.get', { team, chain, wait: WAIT }));
 }
 
-export async function runChain(muster: Muster, team: string, text = randomText(), thread?: string): Promise<ChainView> {
+export async function runChain(muster: Caller, team: string, text = randomText(), thread?: string): Promise<ChainView> {
   return chainEnd(muster, team, await muster.call('message.post', { team, text, thread }));
 }

@@ -14,5 +14,6 @@ export async function start(env: Record<string, string>): Promise<string> {
 
 export const projected = (): Promise<void> => caughtUp(server.muster);
 export const turns = (): Promise<number> => storedTurns(server.muster);
-export const bytes = (): Promise<number> => storedBytes(server.muster);
+export const bytes = (): Promise<number> => storedBytes(server.muster.parts.store);
 export const shards = (): number => server.muster.parts.runtime.shardsHeld;
+export const grpcAddress = (): string => server.grpcAddress ?? '';

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { delimiter } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MusterClient } from '../../../dist/libs/client/src/index.js';
 import { SHARDS } from '../../../dist/libs/log/src/index.js';
 import { freshProcess, type FreshProcess } from '../machine/fresh-process.js';
-import { jsonClient } from '../machine/http.js';
-import { freePort, launch, retried } from '../machine/programs.js';
+import { startNats } from '../machine/nats.js';
+import { retried } from '../machine/programs.js';
 import { newDatabase } from '../muster/database.js';
 import { relayTeam, requireSettled, TOKEN } from '../muster/relay.js';
 import type * as Served from '../muster/served.js';
@@ -92,14 +91,8 @@ async function chainsDuring(cluster: Cluster, upset: () => Promise<unknown>): Pr
 
 async function measure(seconds: number): Promise<Record<'calm' | 'rolling' | 'killed', number>> {
   await using database = await newDatabase('postgres');
-  const [port, monitor] = [String(await freePort()), String(await freePort())];
-  await using nats = launch('nats-server', ['-a', '127.0.0.1', '-p', port, '-m', monitor], {
-    stdio: 'ignore',
-    env: { PATH: [process.env.PATH, '/usr/sbin'].join(delimiter) },
-  });
-  const askNats = jsonClient(`http://127.0.0.1:${monitor}`);
-  await nats.whileAlive(retried(() => askNats('GET', '/healthz')));
-  await using cluster = new Cluster({ ...database.env, MUSTER_NATS_URL: `nats://127.0.0.1:${port}` });
+  await using nats = await startNats();
+  await using cluster = new Cluster({ ...database.env, MUSTER_NATS_URL: nats.url });
   for (const name of NODES) await cluster.start(name);
   await cluster.balanced();
   for (const team of TEAMS) await retried(() => cluster.entry.client.call('team.apply', relayTeam(team)));

@@ -7,7 +7,7 @@ export interface System extends Driver, AsyncDisposable {
 
 interface Entry {
   title: string;
-  kind: 'in process' | 'served' | 'peer';
+  kind: 'in process' | 'served' | 'limit' | 'peer';
   /** It would call out to the internet, so it is run where it cannot. */
   offline?: boolean;
   /** Starts the system on a new database. It is imported late, so that a run loads no other system's code. */
@@ -28,12 +28,32 @@ const systems = {
   'muster-embedded-http': {
     title: 'Muster, embedded, over HTTP',
     kind: 'served',
-    open: async () => (await import('./muster.js')).overHttp('embedded'),
+    open: async () => (await import('./muster.js')).served('embedded', 'http'),
   },
   'muster-postgres-http': {
     title: 'Muster, Postgres, over HTTP',
     kind: 'served',
-    open: async () => (await import('./muster.js')).overHttp('postgres'),
+    open: async () => (await import('./muster.js')).served('postgres', 'http'),
+  },
+  'muster-postgres-grpc': {
+    title: 'Muster, Postgres, over gRPC',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).served('postgres', 'grpc'),
+  },
+  'muster-postgres-nats': {
+    title: 'Muster, Postgres, over NATS',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).served('postgres', 'nats'),
+  },
+  'limit-embedded': {
+    title: 'Limit: bare appends, embedded',
+    kind: 'limit',
+    open: async () => (await import('./appends.js')).open('embedded'),
+  },
+  'limit-postgres': {
+    title: 'Limit: bare appends, Postgres',
+    kind: 'limit',
+    open: async () => (await import('./appends.js')).open('postgres'),
   },
   dbos: { title: 'DBOS', kind: 'peer', open: async () => (await import('./dbos.js')).open() },
   langgraph: { title: 'LangGraph JS', kind: 'peer', open: async () => (await import('./langgraph.js')).open() },
