@@ -1,7 +1,7 @@
 import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
 import { argumentsOf, chatRead, TEAM_TOOLS, unknownOutcome, type Step, type TeamInputs } from '#lib/team';
-import { OutcomeUnknown } from '#lib/tools';
+import { OutcomeUnknown, traitsOf, WithFiles, type ToolResult } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
 
@@ -26,7 +26,8 @@ export const useTool: Perform = async (job) => {
   try {
     const run = await find(job, toolCall.name, key);
     if (!job.isWanted) return undefined;
-    ending = { status: 'ok', result: outputText(await run(argumentsOf(step, toolCall))) };
+    const result = await run(argumentsOf(step, toolCall));
+    ending = { status: 'ok', result: outputText(result instanceof WithFiles ? result.output : result) };
   } catch (error) {
     const message = excerpt(error instanceof Error ? error.message : String(error), 4000);
     ending = error instanceof OutcomeUnknown ? unknownOutcome(message) : { status: 'error', result: message };
@@ -34,7 +35,7 @@ export const useTool: Perform = async (job) => {
   return { type: 'tool.returned', actor: job.actor, data: { turn: turn.id, call: call.id, ...ending } };
 };
 
-async function find(job: Job, name: string, key: string): Promise<(args: JsonObject) => Promise<Json | undefined>> {
+async function find(job: Job, name: string, key: string): Promise<(args: JsonObject) => Promise<ToolResult>> {
   const { turn, place } = job;
   if (name === chatRead.name) return (args) => readChat(place.host, turn, args);
   const lookUp = TEAM_TOOLS.has(name) && place.lookups[name];
@@ -42,6 +43,8 @@ async function find(job: Job, name: string, key: string): Promise<(args: JsonObj
   const { account } = place.host.stream;
   const tool = (await place.toolbox(job.scope)).find((candidate) => candidate.name === name);
   if (!tool || !('run' in tool)) throw new Error(`The tool ${name} is not available on this server.`);
+  if (traitsOf(tool).version !== turn.step?.calls[turn.step.next]?.outside?.version)
+    throw new Error(`The tool ${name} has changed since it was called, so it did not run. Call it again.`);
   const { id: chain, thread, metadata } = turn.chain;
   const context = {
     key,

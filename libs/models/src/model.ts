@@ -42,6 +42,10 @@ export interface ModelRequest {
   situation: Situation;
   signal: AbortSignal;
   onText(fragment: string): void;
+  /** The bytes, in base64, of a part of a file that the messages refer to. */
+  readPart?(digest: string): Promise<string | undefined>;
+  /** Called before a wait for one of the provider's slots. What it gives is awaited once there is one. */
+  queued?(): (() => Promise<void> | undefined) | undefined;
 }
 
 /** `provider` is what the provider wants back with the part. `arguments` is JSON, as far as the model got it right. */
@@ -52,6 +56,8 @@ export type ModelPart = { provider?: JsonObject } & (
 export interface ModelAnswer {
   parts: ModelPart[];
   usage: Usage;
+  /** The part of the input that went into the provider's cache. */
+  written?: number;
   /** The length limit ended it. */
   cutOff?: boolean;
   /** In millionths of a dollar, if the model has a price. */

@@ -4,7 +4,7 @@ import { sender, type AddressGuard, type Send } from '#lib/network';
 import type { Usage } from '#lib/team';
 import { hear, type Heard } from './answer-stream.js';
 import { DIALECTS } from './dialects.js';
-import { KINDS, type Endpoint } from './endpoints.js';
+import { KINDS, signedIn, type Endpoint } from './endpoints.js';
 import { failureOf, refusedReasoning } from './failures.js';
 import { FairShare } from './fair-share.js';
 import { BYTES_PER_TOKEN, ModelError, type Model, type ModelAnswer, type ModelRequest } from './model.js';
@@ -43,7 +43,13 @@ export class Provider {
       id: `${endpoint.name}/${name}`,
       contextWindow: endpoint.context_window,
       maxOutput: endpoint.max_output,
-      answer: (request) => this.share.run(request.situation.stream, request.signal, () => this.answer(name, request)),
+      answer: (request) => {
+        const admitted = request.queued?.();
+        return this.share.run(request.situation.stream, request.signal, async () => {
+          await admitted?.();
+          return this.answer(name, request);
+        });
+      },
     };
   }
 
@@ -91,7 +97,7 @@ export class Provider {
         throw new ModelError('retryable', 'gave an empty summary of the transcript.', { spent: true });
       const { usage, written } = usageOf(heard, request);
       const price = priceOf(this.conditions.prices, endpoint.name, name);
-      return { parts, usage, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
+      return { parts, usage, written, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
     } catch (error) {
       hangUp.abort();
       throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
@@ -111,6 +117,7 @@ export class Provider {
       const body = init?.body as string;
       return this.fetch(target as string, {
         ...init,
+        headers: signedIn(this.endpoint, init?.headers),
         body: wellFormed((tools && dialect.rewrite?.(body, tools)) ?? body),
       });
     };

@@ -31,7 +31,17 @@ export interface OutsideTool {
   /** What is wrong with arguments that match `parameters`. It goes back to the model before any person is asked. */
   problem?(args: JsonObject): string | undefined;
   /** What it throws goes to the model as the call's error. */
-  run(args: JsonObject, context: ToolContext): Json | undefined | Promise<Json | undefined>;
+  run(args: JsonObject, context: ToolContext): ToolResult | Promise<ToolResult>;
+}
+
+export type ToolResult = Json | WithFiles | undefined;
+
+/** A result that comes with files, such as a screenshot. A model is shown the images among them. */
+export class WithFiles {
+  constructor(
+    readonly output: Json,
+    readonly files: { name: string; data: Uint8Array }[],
+  ) {}
 }
 
 /** Thrown by a tool that cannot tell whether it took effect. */

@@ -3,6 +3,7 @@ import { OUTCOMES } from '#lib/team';
 import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, thread, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
+import { AttachmentView, GivenFile } from './workspace.js';
 
 export const CHAIN_STATUSES = ['running', 'waiting', 'settled', 'failed', 'bounded', 'stopped'] as const;
 
@@ -13,6 +14,7 @@ export class PostMessage extends OfTeam {
   @Field(text({ min: 1 })) text!: string;
   @Optional(name, 'The member to wake. With it, the text is not searched for mentions.') to?: string;
   @Optional(thread, 'A conversation of its own. Default: `main`.') thread?: string;
+  @Optional([GivenFile], 'Up to 20 files of up to 32 MiB each.') attachments?: GivenFile[];
   @Optional(object, 'Goes to every outside tool of the chain. No model can change it.') metadata?: JsonObject;
   @Optional(object, "A JSON Schema that the chain's result must match.") output_schema?: JsonObject;
 }
@@ -40,6 +42,7 @@ export class MessageView {
   @Field(text()) text!: string;
   @Field(text()) thread!: string;
   @Field(time) time!: string;
+  @Optional([AttachmentView]) attachments?: AttachmentView[];
   @Optional(id) in_reply_to?: number;
   @Optional(flag, 'The runtime wrote it.') notice?: boolean;
   @Optional(flag, 'A script wrote it, not a model.') scripted?: boolean;

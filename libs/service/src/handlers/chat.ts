@@ -2,12 +2,14 @@ import type { ChainView, chatOperations, MessageView } from '#lib/api';
 import { findMessages, readChainEnd } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
 import { chainStatus, eventOf, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
+import { attach, attachmentViews } from '../workbench/attachments.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter } from './paging.js';
 
 function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {
   const { author, text, thread, in_reply_to, notice, scripted } = data;
-  return { id: seq, chain: chain ?? 0, author, text, thread, time: iso(time), in_reply_to, notice, scripted };
+  const said = { author, text, attachments: attachmentViews(data.attachments) };
+  return { id: seq, chain: chain ?? 0, ...said, thread, time: iso(time), in_reply_to, notice, scripted };
 }
 
 function openChain(team: Team, id: Seq): ChainView | undefined {
@@ -25,9 +27,11 @@ async function endedChain(team: TeamContext, id: Seq): Promise<ChainView> {
 }
 
 export const chatHandlers: Handlers<typeof chatOperations> = {
-  async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema }, team) {
+  async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema, attachments: files }, team) {
     const { traceparent } = team.caller;
-    const events = await team.change('message.received', { text, thread, to, metadata, output_schema, traceparent });
+    const attachments = files && (await attach(team, files));
+    const message = { text, thread, to, attachments, metadata, output_schema, traceparent };
+    const events = await team.change('message.received', message);
     const { seq: id, chain } = known(eventOf(events, 'message.posted'), 'message');
     const mentions = events.flatMap((event) =>
       event.type === 'mention.recorded' && event.data.message === id

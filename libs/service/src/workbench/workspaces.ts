@@ -1,5 +1,7 @@
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { Folder } from '#lib/files';
 import { Refusal } from '#lib/rules';
 import type { Team } from '#lib/team';
 import type { MusterOptions } from '../options.js';
@@ -35,6 +37,7 @@ export class Workspaces {
 
   /** Removes the files of every team that has had this stream. */
   async erase(stream: string): Promise<void> {
-    if (this.root) await rm(join(this.root, stream), { recursive: true, force: true, maxRetries: 5 });
+    if (!this.root || !existsSync(join(this.root, stream))) return;
+    await new Folder(await realpath(this.root)).remove(stream);
   }
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from '#lib/json';
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import { chainOf } from '../chains/events.js';
 import { clearDeadline, setDeadline, type Deadline } from '../deadlines.js';
+import type { Attachment } from '../equipment/workbench.js';
 import { findMember, memberOf } from '../roster/members.js';
 import type { Member, Metadata, Team } from '../team.js';
 import { enqueue, openWake, wakeOf, type Wake } from '../wakes/events.js';
@@ -52,6 +53,7 @@ export interface ChatInputs {
     text: string;
     thread: string;
     to?: string;
+    attachments?: Attachment[];
     metadata?: Metadata;
     output_schema?: JsonObject;
     traceparent?: string;
@@ -64,6 +66,7 @@ export interface ChatEvents extends ChatInputs {
     author: string;
     text: string;
     thread: string;
+    attachments?: Attachment[];
     turn?: Seq;
     notice?: true;
     in_reply_to?: Seq;

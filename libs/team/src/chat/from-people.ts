@@ -15,7 +15,7 @@ type Message = ChatInputs['message.received'];
 /** A person's message starts a chain. Edges, the per-turn limit and cooldowns do not bind people. */
 export function receiveMessage(d: TeamDecision, message: Message): void {
   const team = d.state;
-  const { text, thread, metadata, output_schema, traceparent } = message;
+  const { text, thread, attachments, metadata, output_schema, traceparent } = message;
   requireRealTeam(team, 'team chat');
   if (!isTeamChat(thread)) throw new Refusal('invalid', 'The name of a thread cannot begin with "@".');
   requireFit(team, text);
@@ -28,7 +28,7 @@ export function receiveMessage(d: TeamDecision, message: Message): void {
   }
 
   const { id: chain } = startChain(d, { thread, metadata, output_schema, traceparent });
-  const id = d.emit('message.posted', { author: USER, text, thread }, chain);
+  const id = d.emit('message.posted', { author: USER, text, thread, attachments }, chain);
   for (const { name: to, member } of mentions) {
     const outcome = !member ? 'unknown' : isQueueFull(team, member) ? 'queue_full' : 'woken';
     const depth = outcome === 'woken' ? 1 : undefined;

@@ -1,0 +1,5 @@
+export * from './content.js';
+export { extract } from './extract.js';
+export { extractHere } from './extracting.js';
+export * from './folder.js';
+export * from './parts.js';
