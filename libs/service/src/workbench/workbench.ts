@@ -36,7 +36,7 @@ export class Workbench extends Feature {
   }
 
   /** Destroys the files of every team that has had this stream. */
-  async erase({ id, account }: StreamRef): Promise<void> {
+  override async erased({ id, account }: StreamRef): Promise<void> {
     await dropUsedUploads(this.parts, account);
     await this.workspaces.erase(id);
   }

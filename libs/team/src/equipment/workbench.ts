@@ -1,5 +1,5 @@
 /** A skill in the Agent Skills format, with its folder read in. */
-export interface Skill {
+export interface DeclaredSkill {
   name: string;
   description: string;
   /** The body of its `SKILL.md`. */
@@ -8,7 +8,7 @@ export interface Skill {
 }
 
 export interface WorkbenchSettings {
-  skills?: Skill[];
+  skills?: DeclaredSkill[];
   hosts?: string[];
 }
 
