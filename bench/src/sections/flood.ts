@@ -16,8 +16,8 @@ let flooded: Promise<unknown> | undefined;
 let chains = 0;
 
 /** One team, with a chain always under way in each of many threads. It is sent from a process of its own. */
-export function begin(url: string): void {
-  const send = jsonClient(url, { authorization: `Bearer ${TOKEN}` });
+export function begin(url: string, token: string): void {
+  const send = jsonClient(url, { authorization: `Bearer ${token}` });
   const lane = async (thread: string): Promise<void> => {
     for (; flooding; chains++) {
       const { chain } = await send<{ chain: number }>('POST', '/v1/teams/loud/messages', {
@@ -54,7 +54,7 @@ async function measure(kind: StoreKind, seconds: number): Promise<Record<'alone'
     return percentile(times, 0.99);
   };
   const alone = await quietP99('before');
-  await loud.call('begin', remote.url);
+  await loud.call('begin', remote.url, TOKEN);
   const beside = await quietP99('during');
   return { alone, beside, flood: (await loud.call('end')) / (2 * seconds) };
 }

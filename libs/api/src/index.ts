@@ -9,6 +9,7 @@ export * from './operations/approvals.js';
 export * from './operations/audit.js';
 export * from './operations/chat.js';
 export * from './operations/providers.js';
+export * from './operations/equipment.js';
 export * from './operations/events.js';
 export * from './operations/remote.js';
 export * from './operations/service-tools.js';

@@ -3,6 +3,7 @@ import { approvalOperations } from './operations/approvals.js';
 import { auditOperations } from './operations/audit.js';
 import { providerOperations } from './operations/providers.js';
 import { chatOperations } from './operations/chat.js';
+import { equipmentOperations } from './operations/equipment.js';
 import { eventOperations } from './operations/events.js';
 import { remoteOperations } from './operations/remote.js';
 import { serviceToolOperations } from './operations/service-tools.js';
@@ -49,6 +50,7 @@ export const operations = {
   ...webhookOperations,
   ...missionOperations,
   ...screenOperations,
+  ...equipmentOperations,
 };
 
 export type Operations = typeof operations;

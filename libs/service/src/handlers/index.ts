@@ -5,6 +5,7 @@ import { auditHandlers } from './audit.js';
 import { providerHandlers } from './providers.js';
 import { chatHandlers } from './chat.js';
 import type { Handlers } from './context.js';
+import { equipmentHandlers } from './equipment.js';
 import { eventHandlers } from './events.js';
 import { remoteHandlers } from './remote.js';
 import { serviceToolHandlers } from './service-tools.js';
@@ -51,4 +52,5 @@ export const handlers: Handlers<Operations> = {
   ...webhookHandlers,
   ...missionHandlers,
   ...screenHandlers,
+  ...equipmentHandlers,
 };
