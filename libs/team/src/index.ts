@@ -38,5 +38,5 @@ export * from './missions/index.js';
 export * from './screens/index.js';
 export * from './conversations.js';
 export type { Errand, ErrandOutcome } from './errands/events.js';
-export type * from './equipment/connectors.js';
-export type * from './equipment/workbench.js';
+export * from './equipment/connectors.js';
+export * from './equipment/workbench.js';

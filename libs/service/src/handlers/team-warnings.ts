@@ -38,9 +38,10 @@ async function modelWarnings(parts: Parts, scope: ToolScope): Promise<string[]> 
 
 async function toolWarnings(parts: Parts, scope: ToolScope): Promise<string[]> {
   const { team, member } = scope;
+  // First, since it waits for the tool lists of MCP servers, which the toolbox then has.
+  const problems = (await Promise.all(everyFeature(parts).map(async (part) => part.problems?.(scope) ?? []))).flat();
   const outside = (await parts.toolbox(scope)).map((tool) => ({ name: tool.name, ...traitsOf(tool) }));
   const available = new Set([...BUILT_IN_TOOLS, ...outside].flatMap((tool) => [tool.name, tool.toolset]));
-  const problems = (await Promise.all(everyFeature(parts).map(async (part) => part.problems?.(scope) ?? []))).flat();
   const missing = (member.profile.tools ?? []).filter(
     (tool) => !available.has(tool) && !problems.some((problem) => problem.includes(`"${tool}"`)),
   );
