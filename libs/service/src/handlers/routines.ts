@@ -1,4 +1,95 @@
-import type { routineOperations } from '#lib/api';
-import type { Handlers } from './context.js';
+import { DEFAULT_PAGE, type OfRoutine, type routineOperations, type RoutineView, type SavedRoutine } from '#lib/api';
+import { findRuns, readTeamsWithRoutines } from '#lib/projections';
+import { known, Refusal } from '#lib/rules';
+import {
+  DEFAULT_ZONE,
+  eventOf,
+  firingsFrom,
+  firstFiring,
+  readTime,
+  requireMember,
+  requireRoutine,
+  requireZone,
+  routinesOfMember,
+  type TeamEvent,
+} from '#lib/team';
+import { routineView, runView, savedView, UPCOMING } from '../routines/views.js';
+import { DONE, iso, type Handlers, type TeamContext } from './context.js';
+import { eventPage, numberAfter, opaque, page, positionAfter } from './paging.js';
 
-export const routineHandlers: Handlers<typeof routineOperations> = {};
+function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoutine {
+  const { data, time } = known(eventOf(events, 'routine.saved'), 'routine');
+  return savedView(host.state, data.agent, data, time);
+}
+
+function control(type: `routine_${'pause' | 'resume' | 'delete'}.requested`) {
+  return ({ agent, routine }: OfRoutine, team: TeamContext): Promise<typeof DONE> =>
+    team.change(type, { agent, routine }).then(() => DONE);
+}
+
+export const routineHandlers: Handlers<typeof routineOperations> = {
+  'schedule.preview'({ schedule, time_zone = DEFAULT_ZONE, after, count = UPCOMING }, { parts }) {
+    const now = after === undefined ? parts.clock.now() : readTime(after, requireZone(time_zone));
+    if (now === undefined) throw new Refusal('invalid', 'after must be an ISO time, such as 2027-03-27T12:00:00Z.');
+    const timing = { schedule, time_zone };
+    return Promise.resolve({ items: firingsFrom(timing, firstFiring(timing, now), count).map(iso) });
+  },
+
+  async 'routine.overview'({ after, limit = DEFAULT_PAGE }, context) {
+    const [from, within] = positionAfter(after, ['', '0']);
+    const items: RoutineView[] = [];
+    for (const team of await readTeamsWithRoutines(context.parts.store, context.principal.account, from)) {
+      if (items.length === limit) return { items, next: opaque([team, '0']) };
+      const request = { team, after: team === from ? within : undefined, limit: limit - items.length };
+      const some = await context.toTeam('routine.list', request);
+      items.push(...some.items);
+      if (some.next !== null) return { items, next: opaque([team, some.next]) };
+    }
+    return { items, next: null };
+  },
+
+  'routine.list'({ agent, ...request }, team) {
+    const after = numberAfter(request.after) ?? 0;
+    const fetch = (limit: number): Promise<{ id: number; view: RoutineView }[]> =>
+      team.read((state) =>
+        (agent === undefined ? [...state.routines.all.values()] : routinesOfMember(state, requireMember(state, agent)))
+          .filter(({ id }) => id > after)
+          .slice(0, limit)
+          .map((routine) => ({ id: routine.id, view: routineView(state, routine, team.parts.clock.now()) })),
+      );
+    return page(
+      request,
+      fetch,
+      ({ id }) => id,
+      ({ view }) => view,
+    );
+  },
+
+  'routine.get': (name, team) =>
+    team.read((state) => routineView(state, requireRoutine(state, name), team.parts.clock.now())),
+
+  'routine.create': async ({ agent, name, schedule, prompt, time_zone, paused }, team) =>
+    saved(team, await team.change('routine_create.requested', { agent, name, schedule, prompt, time_zone, paused })),
+
+  'routine.update': async ({ agent, routine, name, schedule, prompt, time_zone }, team) =>
+    saved(team, await team.change('routine_update.requested', { agent, routine, name, schedule, prompt, time_zone })),
+
+  'routine.pause': control('routine_pause.requested'),
+  'routine.resume': control('routine_resume.requested'),
+  'routine.delete': control('routine_delete.requested'),
+
+  async 'routine.run'({ agent, routine }, team) {
+    const events = await team.change('routine_run.requested', { agent, routine });
+    return { chain: known(eventOf(events, 'chain.started'), 'chain').seq };
+  },
+
+  async 'routine.history'(request, team) {
+    const { id } = await team.read((state) => requireRoutine(state, request));
+    return eventPage(
+      request,
+      team.host,
+      (limit) => findRuns(team.host, id, numberAfter(request.after), limit),
+      runView,
+    );
+  },
+};

@@ -72,6 +72,8 @@ export interface ChainEvents extends ChainInputs {
     output_schema?: JsonObject;
     traceparent?: string;
     turn_limit?: number;
+    /** The chain whose delivery or room it serves. Its usage counts there too. No `team` means this one. */
+    branch_of?: { team?: string; chain: Seq };
   };
   'output.accepted': { value: Json };
   'chain.ended': { status: ChainEnding; result: Json; reason?: string; cancelled?: string[]; usage: ChainUsage };

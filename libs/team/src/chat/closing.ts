@@ -5,8 +5,7 @@ import type { TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
 import type { Post } from './events.js';
 import { draft, post, sizeProblem } from './posting.js';
-
-const SILENCE = /^[*_`]*(?:\[SILENT\]|NO_REPLY)?[*_`.]*$/i;
+import { isSilence } from './silence.js';
 
 /** Posts a turn's closing text, or says what the model must put right first. */
 export function postClosing(d: TeamDecision, turn: Turn, written: string): { closing?: Seq } | { problem: string } {
@@ -14,7 +13,7 @@ export function postClosing(d: TeamDecision, turn: Turn, written: string): { clo
   const tooLong = sizeProblem(d.state, text);
   if (tooLong) return { problem: `${tooLong} Nothing was posted. Write a shorter one.` };
 
-  const silent = text.length < 20 && SILENCE.test(text);
+  const silent = isSilence(text);
   const earlier = turn.posts.find((candidate) => saysTheSame(candidate, text));
   const shown = asksTo(turn.chain, turn.member).filter((ask) => ask.shown);
   const message = silent || earlier ? undefined : draft(d, turn, text, shown);

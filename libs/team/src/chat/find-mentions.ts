@@ -9,7 +9,24 @@ export interface Mention {
   member: Member | undefined;
 }
 
-const MOST_UNKNOWN = 10;
+/** Those who can be mentioned: a team's members, or a room's seats. */
+export interface Names<Named> {
+  /** By folded name. */
+  members: ReadonlyMap<string, Named>;
+  /** Longest first. */
+  nameLengths: number[];
+}
+
+export interface Occurrence<Named> {
+  name: string;
+  member: Named | undefined;
+  /** The prose since the @ before it. */
+  before: string;
+  /** The beginning of the prose up to the next @, folded. */
+  after: string;
+}
+
+export const MOST_UNKNOWN = 10;
 const RESERVED = [USER, ...EVERYONE];
 
 // Emphasis stays in the text, so that a name such as __proto__ survives. Escapes stay tokens of their own.
@@ -36,21 +53,34 @@ const UNKNOWN_NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_-]{0,62}[\p{L}\p{N}\p{M}]
 /** Every name that the text mentions, once each, in order. */
 export function findMentions(team: Team, text: string): Mention[] {
   if (!text.includes('@') && !text.includes('＠')) return [];
-  const prose = MAY_BE_MARKDOWN.test(text) ? proseOf(text) : text;
-  const [start = '', ...pieces] = (MAY_BE_IN_URL.test(prose) ? prose.replace(URL, ' ') : prose).split(/[@＠]/);
   const found = new Map<string, Mention>();
   let unknown = 0;
+  for (const { name, member } of mentionsIn(team, proseIn(text))) {
+    const key = member?.key ?? fold(name);
+    if (found.has(key) || (!member && !RESERVED.includes(key) && ++unknown > MOST_UNKNOWN)) continue;
+    found.set(key, { name, member });
+  }
+  return [...found.values()];
+}
+
+/** The part of a text in which a mention counts. A line break stands in for each piece of Markdown that is left out. */
+export function proseIn(text: string): string {
+  const prose = MAY_BE_MARKDOWN.test(text) ? proseOf(text) : text;
+  return MAY_BE_IN_URL.test(prose) ? prose.replace(URL, ' ') : prose;
+}
+
+/** Each mention as it stands in the prose, repeats included. */
+export function mentionsIn<Named extends { name: string }>(names: Names<Named>, prose: string): Occurrence<Named>[] {
+  const [start = '', ...pieces] = prose.split(/[@＠]/);
+  const found: Occurrence<Named>[] = [];
   let before = start;
   for (const piece of pieces) {
     const after = piece.slice(0, 200);
-    const mention = after === '' || isAddress(before.slice(-4), after) ? undefined : nameAt(team, after);
+    const mention = after === '' || isAddress(before.slice(-4), after) ? undefined : nameAt(names, after, before);
+    if (mention) found.push(mention);
     before = piece;
-    if (!mention) continue;
-    const key = mention.member?.key ?? fold(mention.name);
-    if (found.has(key) || (!mention.member && !RESERVED.includes(key) && ++unknown > MOST_UNKNOWN)) continue;
-    found.set(key, mention);
   }
-  return [...found.values()];
+  return found;
 }
 
 function isAddress(before: string, after: string): boolean {
@@ -58,15 +88,19 @@ function isAddress(before: string, after: string): boolean {
 }
 
 /** The longest name that the text begins with. */
-function nameAt(team: Team, text: string): Mention | undefined {
+function nameAt<Named extends { name: string }>(
+  { members, nameLengths }: Names<Named>,
+  text: string,
+  before: string,
+): Occurrence<Named> | undefined {
   const folded = fold(text);
-  for (const length of team.nameLengths) {
-    const member = length <= folded.length ? team.members.get(folded.slice(0, length)) : undefined;
-    if (member && endsAt(folded, length)) return { name: member.name, member };
+  for (const length of nameLengths) {
+    const member = length <= folded.length ? members.get(folded.slice(0, length)) : undefined;
+    if (member && endsAt(folded, length)) return { name: member.name, member, before, after: folded.slice(length) };
   }
-  const name = RESERVED.find((word) => folded.startsWith(word) && endsAt(folded, word.length));
-  const word = name ?? UNKNOWN_NAME.exec(text)?.[0];
-  return word === undefined ? undefined : { name: word, member: undefined };
+  const reserved = RESERVED.find((word) => folded.startsWith(word) && endsAt(folded, word.length));
+  const name = reserved ?? UNKNOWN_NAME.exec(text)?.[0];
+  return name === undefined ? undefined : { name, member: undefined, before, after: folded.slice(name.length) };
 }
 
 function endsAt(text: string, length: number): boolean {

@@ -24,7 +24,16 @@ export const WAKE_REASONS = [
   ...(['answer', 'failed', 'ack', 'ack_confirmed', 'ack_corrected', 'ack_due', 'verification_due'] as const),
   ...(['ack_missing', 'verification_missing', 'output_due'] as const),
   // The wakes of capabilities, which bring their own `instruction`.
-  ...(['introduction', 'routine', 'room', 'delivery', 'delivery_answer', 'delivery_failed', 'peer'] as const),
+  ...([
+    'introduction',
+    'compaction',
+    'routine',
+    'room',
+    'delivery',
+    'delivery_answer',
+    'delivery_failed',
+    'peer',
+  ] as const),
   ...(['helper', 'helper_answer', 'mission', 'screen'] as const),
 ];
 

@@ -1,0 +1,41 @@
+import type { RoutineRunView, RoutineView, SavedRoutine } from '#lib/api';
+import type { Instant } from '#lib/rules';
+import { firingsFrom, nextOnResume, type Routine, type RoutinePlan, type Team, type TeamEvent } from '#lib/team';
+import { iso } from '../handlers/context.js';
+
+export const UPCOMING = 3;
+
+export function savedView(team: Team, agent: string, plan: RoutinePlan, now: Instant): SavedRoutine {
+  const { name, schedule, time_zone, prompt, paused } = plan;
+  const upcoming = firingsFrom(plan, paused ? nextOnResume(plan, now) : plan.next, UPCOMING).map(iso);
+  const label = `[bot:${agent}] ${name}`;
+  return { team: team.settings.name, agent, name, label, schedule, time_zone, prompt, paused, upcoming };
+}
+
+export function routineView(team: Team, routine: Routine, now: Instant): RoutineView {
+  const { member, run, paused, next, declared, failures, last } = routine;
+  const lastRun = ({ started, ended, ...rest }: NonNullable<Routine['last']>): RoutineRunView => ({
+    ...rest,
+    started_at: iso(started),
+    ended_at: iso(ended),
+  });
+  return {
+    ...savedView(team, member.name, routine, now),
+    status: run ? 'running' : next === null ? 'done' : paused ? 'paused' : 'scheduled',
+    declared: declared !== undefined,
+    failures,
+    last_run: last && lastRun(last),
+  };
+}
+
+export function runView({
+  type,
+  data,
+  time,
+  chain,
+}: TeamEvent<'routine.finished' | 'routine.skipped'>): RoutineRunView {
+  const ended_at = iso(time);
+  if (type === 'routine.skipped') return { status: 'skipped', started_at: ended_at, ended_at, reason: data.reason };
+  const { status, started, manual, result, reason } = data;
+  return { status, started_at: iso(started), ended_at, chain: chain ?? undefined, manual, result, reason };
+}

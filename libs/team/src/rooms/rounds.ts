@@ -1,0 +1,120 @@
+import { excerpt, listed } from '#lib/json';
+import { known } from '#lib/rules';
+import { postNotice } from '../chat/notices.js';
+import { readAddress } from '../deliveries/addresses.js';
+import type { TurnReport } from '../deliveries/summons/events.js';
+import { summon, withdraw } from '../deliveries/summons/summons.js';
+import type { TeamDecision } from '../team.js';
+import type { Room, RoomEnding, RoomRun, Said, Seat } from './events.js';
+import { yourTurn } from './instructions.js';
+import { readNaming } from './naming.js';
+
+const PASS = /^[*_`]*(?:pass|\(pass\.?\))[*_`.]*$/i;
+
+/** Gives the floor to the next seat or ends the rounds, unless a seat is speaking. */
+export function moveOn(d: TeamDecision, room: Room): void {
+  for (let run = room.runs[0]; run && !run.speaker; run = room.runs[0]) {
+    const next = room.runs.length > 1 ? 'superseded' : nextTurn(run);
+    if (typeof next === 'object') call(d, run, next);
+    else endRounds(d, run, next);
+  }
+}
+
+interface Chance {
+  seat: Seat;
+  round: number;
+  place: number;
+}
+
+function nextTurn(run: RoomRun): Chance | 'settled' | 'bounded' {
+  const { seats, settings, recent } = run.room;
+  if (run.messages >= settings.messages) return 'bounded';
+  for (let { round, place } = run; ; round++, place = 0) {
+    while (place < seats.length) {
+      const seat = known(seats[(round - 1 + place++) % seats.length], 'seat');
+      const maySpeak = run.invited.has(seat) && !seat.stopped;
+      if (maySpeak && newsFor(seat, recent, seat.called).length > 0) return { seat, round, place };
+    }
+    if (run.lively < round) return 'settled';
+    if (round >= settings.rounds) return 'bounded';
+  }
+}
+
+function newsFor({ address }: Seat, recent: Said[], since: number): Said[] {
+  return recent.filter(({ id, author }) => id > since && author !== address);
+}
+
+function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round, place }: Chance): void {
+  const patience = room.settings.turn_seconds * 1000;
+  const called = { room: room.settings.name, seat: seat.address, round, place, until: d.now + patience };
+  d.because(d.emit('room.called', called, chain.id), () =>
+    summon(d, chain, {
+      owner: chain.id,
+      to: readAddress(seat.address, d.state.settings.name),
+      patience,
+      conversation: String(room.id),
+      reason: 'room',
+      messages: newsFor(seat, room.recent, seat.read).map(({ author, text }) => ({ author, text })),
+      instruction: yourTurn(room, seat),
+      depth: 1,
+      turns: 1,
+    }),
+  );
+}
+
+/** The speaker's turn has ended. */
+export function hear(d: TeamDecision, run: RoomRun, report: TurnReport): void {
+  const { room, chain } = run;
+  const { address } = known(run.speaker, 'speaker').seat;
+  const about = { room: room.settings.name, seat: address };
+  if (report.status === 'failed') {
+    const passed = d.emit('room.passed', { ...about, reason: report.reason }, chain.id);
+    postNotice(d, chain, `The turn of ${address} counts as a pass. ${report.reason}`, passed);
+  } else if (report.status === 'silent' || (report.text.length < 20 && PASS.test(report.text))) {
+    d.emit('room.passed', about, chain.id);
+  } else {
+    const { text, scripted } = report;
+    const { thread } = room;
+    const message = d.emit('message.posted', { author: address, text, thread, scripted }, chain.id);
+    const naming = readNaming(room.settings.members, d.state.settings.name, text);
+    const named = [...naming.seats.keys()].filter((other) => other !== address);
+    d.emit('room.spoke', { ...about, named, everyone: naming.everyone !== undefined || undefined }, chain.id, message);
+    if (naming.user) {
+      const mark = { reason: 'mentioned', text: `${address}: ${excerpt(text, 200)}`, thread, message } as const;
+      d.emit('attention.requested', mark, chain.id, message);
+    }
+  }
+  moveOn(d, room);
+}
+
+/** Takes the floor from a speaker that has been stopped or has lost its seat. */
+export function interrupt(d: TeamDecision, { runs: [run], seats, settings }: Room): void {
+  const seat = run?.speaker?.seat;
+  if (!run || !seat || (!seat.stopped && seats.includes(seat))) return;
+  const reason = seat.stopped ? `A person stopped ${seat.address}.` : `${seat.address} has left the room.`;
+  withdraw(d, run.chain.id, reason);
+  d.emit('room.passed', { room: settings.name, seat: seat.address, reason }, run.chain.id);
+}
+
+/** Ends the rounds, and their chain unless that has been stopped. */
+export function endRounds(d: TeamDecision, run: RoomRun, ending: RoomEnding, why?: string): void {
+  const { room, chain, round: rounds, messages } = run;
+  const unanswered = room.seats.filter((seat) => run.named.has(seat)).map(({ address }) => address);
+  withdraw(d, chain.id, why ?? '');
+  const ended = d.emit('room.ended', { room: room.settings.name, ending, rounds, messages, unanswered }, chain.id);
+  if (!d.state.chains.has(chain.id)) return;
+
+  const left = unanswered.length > 0 ? `Named, and left without a turn: ${listed(unanswered)}.` : undefined;
+  const reason = [why ?? causeOf(run, ending), left].filter(Boolean).join(' ') || undefined;
+  if (reason && ending !== 'superseded') postNotice(d, chain, reason, ended);
+  const status = ending === 'superseded' ? 'stopped' : ending;
+  const result = messages > 0 ? known(chain.last, 'message').text : null;
+  d.emit('chain.ended', { status, result, reason, usage: { ...chain.usage } }, chain.id, ended);
+}
+
+function causeOf({ room: { settings }, messages }: RoomRun, ending: RoomEnding): string | undefined {
+  if (ending === 'superseded') return 'A person wrote again.';
+  if (ending !== 'bounded') return undefined;
+  const [limit, noun] = messages >= settings.messages ? [settings.messages, 'message'] : [settings.rounds, 'round'];
+  return `The room reached its limit of ${limit} ${noun}${limit === 1 ? '' : 's'}.`;
+}
