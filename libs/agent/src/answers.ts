@@ -1,5 +1,5 @@
 import { excerpt, isJsonObject, mismatch, parseJson, type JsonObject } from '#lib/json';
-import type { ModelAnswer, ModelPart } from '#lib/models';
+import { toolPrice, type ModelAnswer, type ModelPart, type Terms } from '#lib/models';
 import {
   BUILT_IN_TOOLS,
   chatRead,
@@ -9,7 +9,7 @@ import {
   type OutsideTraits,
   type Usage,
 } from '#lib/team';
-import { traitsOf, type Tool } from '#lib/tools';
+import { traitsOf, type OutsideTool, type Tool } from '#lib/tools';
 import type { Front } from './prompts/front.js';
 
 /** The built-in tools that read what the rules do not hold. */
@@ -24,11 +24,11 @@ const NO_ARGUMENTS = ['', 'null'];
 const BUILT_IN_PARAMETERS = new Map(BUILT_IN_TOOLS.map(({ name, parameters }) => [name, parameters]));
 
 /** Readies an answer for the log: parses each call's arguments, and stamps it with what the rules cannot know. */
-export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>, front: Front): AnswerPart[] {
+export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>, front: Front, terms?: Terms): AnswerPart[] {
   let calls = 0;
   return parts.map((part) => {
     if (part.type !== 'tool') return part;
-    const stamped = stampCall(part, front);
+    const stamped = stampCall(part, front, terms);
     if (cutOff) return { ...stamped, problem: CUT_OFF };
     return ++calls > MOST_TOOL_CALLS
       ? { ...stamped, problem: `An answer makes at most ${MOST_TOOL_CALLS} tool calls.` }
@@ -36,7 +36,12 @@ export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOf
   });
 }
 
-function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Extract<AnswerPart, { type: 'tool' }> {
+function pricedTraits(tool: Tool, terms: Terms | undefined): OutsideTraits {
+  const price = terms && toolPrice(terms.prices, tool.name);
+  return price ? { ...traitsOf(tool), price, prepaid: terms.prepaid || undefined } : traitsOf(tool);
+}
+
+function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front, terms: Terms | undefined): Extract<AnswerPart, { type: 'tool' }> {
   const { id, name, provider } = part;
   const parsed = parseJson(NO_ARGUMENTS.includes(part.arguments.trim()) ? '{}' : part.arguments);
   if ('problem' in parsed || !isJsonObject(parsed.value)) {
@@ -51,10 +56,10 @@ function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Ex
     };
   }
   const tool = name === chatRead.name ? chatRead : front.outside.get(name);
-  const outside = READING.get(name) ?? (tool && traitsOf(tool as Tool));
+  const outside = READING.get(name) ?? (tool && pricedTraits(tool as Tool, terms));
   const builtIn = BUILT_IN_PARAMETERS.get(name);
   const args = builtIn ? asMeant(builtIn, parsed.value) : parsed.value;
-  const problem = tool && mismatch(tool.parameters, args);
+  const problem = tool && (mismatch(tool.parameters, args) ?? (tool as OutsideTool).problem?.(args));
   return {
     type: 'tool',
     id,
@@ -62,7 +67,7 @@ function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front): Ex
     arguments: args,
     provider,
     outside,
-    problem: problem && `Bad arguments: ${problem}.`,
+    problem: problem && `Bad arguments: ${problem.replace(/\.$/, '')}.`,
   };
 }
 

@@ -1,6 +1,6 @@
 import { excerpt } from '#lib/json';
-import { ModelError, type Model, type ModelRequest } from '#lib/models';
-import { conversationOf, type TeamInput, type TeamInputs } from '#lib/team';
+import { costOf, ModelError, modelPrice, rateOf, type Model, type ModelRequest, type Price } from '#lib/models';
+import { conversationOf, hasMoneyBudget, isSameRate, type TeamInput, type TeamInputs } from '#lib/team';
 import { stampParts, wholeUsage } from './answers.js';
 import type { Job, Perform } from './job.js';
 import { requestDigest, type Front } from './prompts/front.js';
@@ -51,15 +51,25 @@ function compactionRequest(model: Model, transcript: Transcript, retries: number
 }
 
 /** Why the request must not be sent as it is, if there is a reason. */
-function obstacle(job: Job, model: Model, request: Request): Failure | undefined {
+function obstacle(job: Job, model: Model, request: Request, price: Price | undefined, prepaid: boolean): Failure | undefined {
   const room = model.contextWindow * FULL - model.maxOutput;
   if (request.likelyTokens > room) {
     const message = `It has about ${Math.round(request.likelyTokens)} tokens, and ${model.id} has room for ${Math.round(room)}.`;
     return { kind: 'context_full', message };
   }
+  if (model.scripted) return undefined;
+  const { call, turn, place } = job;
+  if (!price && (prepaid || hasMoneyBudget(place.host.state, turn.member))) {
+    const limit = prepaid ? "the account's balance" : 'a budget in dollars';
+    const message = `${model.id} has no price, so it cannot be held to ${limit}. The operator can give it one, 0 if it is free: muster price set ${model.id} --input N --output N.`;
+    return { kind: 'fatal', message };
+  }
   const tokens = Math.min(request.mostTokens, model.contextWindow) + model.maxOutput;
-  if (model.scripted || tokens <= job.call.reserved) return undefined;
-  return { kind: 'under_reserved', message: 'The request may cost more than was reserved for it.', tokens };
+  const rate = price && rateOf(price, model.maxOutput);
+  // This is how the rules learn of a price and of a balance: the call starts again on those terms.
+  if (tokens <= call.reserved && isSameRate(rate, call.rate) && (call.prepaid || !prepaid)) return undefined;
+  const message = 'The request may cost more than was reserved for it.';
+  return { kind: 'under_reserved', message, tokens, rate, prepaid: prepaid || undefined };
 }
 
 function failed({ turn, call, actor }: Job, failure: Failure): TeamInput {
@@ -84,8 +94,10 @@ export const think: Perform = async (job) => {
     const transcript = await desk.transcriptFor(turn, call.id);
     request =
       call.kind === 'compaction' ? compactionRequest(model, transcript, turn.retries) : turnRequest(front, transcript);
+    const terms = await place.terms(account);
+    const price = model.scripted ? undefined : modelPrice(terms.prices, model.id);
     if (!job.isWanted) return undefined;
-    const failure = obstacle(job, model, request);
+    const failure = obstacle(job, model, request, price, terms.prepaid);
     if (failure) return failed(job, failure);
 
     const answer = await model.answer(new LiveRequest(job, request, transcript));
@@ -97,14 +109,15 @@ export const think: Perform = async (job) => {
     ) {
       host.report({ type: 'prompt.changed', actor: job.actor, data: { agent, blobs: front.digests } }, front.blobs);
     }
+    const usage = wholeUsage(answer.usage);
     const data = {
       turn: turn.id,
       call: call.id,
       agent,
       model: model.id,
-      parts: stampParts(answer, front),
-      usage: wholeUsage(answer.usage),
-      cost: answer.cost,
+      parts: stampParts(answer, front, terms),
+      usage,
+      cost: price ? costOf(price, usage, answer.written ?? 0) : answer.cost,
       request: request.digest,
       record_bytes: request.recordBytes,
       cut_off: answer.cutOff || undefined,

@@ -1,6 +1,6 @@
 import { check, definitionFrom, TeamFile, type Replay } from '#lib/api';
 import { Refusal, type LogEvent } from '#lib/rules';
-import { teamRules, type Limits, type Settings, type Team, type TeamEvent } from '#lib/team';
+import { teamRules, type Budget, type Limits, type Settings, type Team, type TeamEvent } from '#lib/team';
 import type { Log } from './log.js';
 import { replay, type WhatIf } from './replay.js';
 
@@ -21,7 +21,7 @@ function parseSettings(written: string): (settings: Settings) => Settings {
   return (settings) => ({
     ...settings,
     limits: { ...settings.limits, ...limits },
-    daily_tokens: given.budget.has('daily_tokens') ? wanted.daily_tokens : settings.daily_tokens,
+    ...Object.fromEntries([...given.budget.keys()].map((key) => [key, wanted[key as keyof Budget]])),
   });
 }
 

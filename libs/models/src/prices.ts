@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { mismatch, parseJson } from '#lib/json';
-import type { Usage } from '#lib/team';
+import { mismatch, parseJson, type Json } from '#lib/json';
+import type { Rate, Usage } from '#lib/team';
 import { SettingError } from '#lib/network';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. The cache's prices default to `input`. */
@@ -49,17 +49,38 @@ const TABLE = {
   type: 'object',
   additionalProperties: {
     type: ['object', 'null'],
-    properties: { input: dollars, output: dollars, cached: dollars, cache_write: dollars },
-    required: ['input', 'output'],
+    properties: { input: dollars, output: dollars, cached: dollars, cache_write: dollars, call: dollars },
     additionalProperties: false,
   },
 };
+
+const TOOL = 'tool:';
+
+/** Why this is no entry for a price table, if there is a reason. */
+export function priceProblem(name: string, price: Partial<Price & ToolPrice> | null): string | undefined {
+  if (!/^(tool:([\w-]{1,64}|\*)|[\w-]{1,64}\/[^\s\p{C}]{1,200})$/u.test(name))
+    return `${JSON.stringify(name)} must be provider/name, provider/*, tool:name or tool:*`;
+  if (price === null) return undefined;
+  const { call, ...tokens } = price;
+  if (name.startsWith(TOOL)) {
+    const hasTokens = Object.values<number | undefined>(tokens).some((value) => value !== undefined);
+    if (call === undefined || hasTokens) return `${name} takes a price for a call, and no other`;
+  } else if (call !== undefined || tokens.input === undefined || tokens.output === undefined)
+    return `${name} needs prices for input and output, and takes none for a call`;
+  return mismatch(TABLE, JSON.parse(JSON.stringify({ [name]: price })) as Json);
+}
+
+function tableProblem(table: Json): string | undefined {
+  const problems = (): (string | undefined)[] =>
+    Object.entries(table as unknown as Prices).map((entry) => priceProblem(...entry));
+  return mismatch(TABLE, table) ?? problems().find(Boolean);
+}
 
 /** The built-in prices, with those of the operator's file over them. */
 export function readPrices(file: string | undefined): Prices {
   if (!file) return BUILT_IN;
   const parsed = parseJson(readPriceFile(file));
-  const problem = 'problem' in parsed ? `it ${parsed.problem}` : mismatch(TABLE, parsed.value);
+  const problem = 'problem' in parsed ? `it ${parsed.problem}` : tableProblem(parsed.value);
   if ('value' in parsed && !problem) return { ...BUILT_IN, ...(parsed.value as unknown as Prices) };
   throw new SettingError(`MUSTER_PRICES names ${file}, which is no price table: ${problem}.`);
 }
@@ -73,9 +94,27 @@ function readPriceFile(file: string): string {
 }
 
 export function priceOf(prices: Prices, provider: string, model: string): Price | undefined {
-  const exact = prices[`${provider}/${model}`];
-  const price = exact === undefined ? prices[`${provider}/*`] : exact;
+  return modelPrice(prices, `${provider}/${model}`);
+}
+
+/** The price of the model with this `provider/name`. */
+export function modelPrice(prices: Prices, id: string): Price | undefined {
+  const slash = id.indexOf('/');
+  const exact = prices[id];
+  const price = exact === undefined ? prices[`${id.slice(0, slash)}/*`] : exact;
   return price && 'input' in price ? price : undefined;
+}
+
+/** What one call of a tool costs, in whole millionths of a dollar. Undefined if it is free. */
+export function toolPrice(prices: Prices, name: string): number | undefined {
+  const exact = prices[TOOL + name];
+  const price = exact === undefined ? prices[`${TOOL}*`] : exact;
+  return price && 'call' in price && price.call > 0 ? roundUp(price.call * 1e6) : undefined;
+}
+
+/** Nobody knows beforehand what the cache will do, so input is reserved at the dearest of its prices. */
+export function rateOf({ input, cached = 0, cache_write = 0, output }: Price, maxOutput: number): Rate {
+  return { input: Math.max(input, cached, cache_write), output, max_output: maxOutput };
 }
 
 /** In whole millionths of a dollar, rounded up. `written` is the part of the input that went into the cache. */
@@ -85,6 +124,10 @@ export function costOf(price: Price, { input, cached, output }: Usage, written: 
     written * (price.cache_write ?? price.input) +
     cached * (price.cached ?? price.input) +
     output * price.output;
+  return roundUp(exact);
+}
+
+function roundUp(exact: number): number {
   // Without the first rounding, 100 tokens at 1.1 would be 110.00000000000001 and cost 111.
   return Math.ceil(Number(exact.toFixed(6)));
 }

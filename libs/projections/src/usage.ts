@@ -1,5 +1,6 @@
 import type { ReadTable, Store } from '#lib/log';
-import type { Projection } from '#lib/runtime';
+import type { Seq } from '#lib/rules';
+import { nameOf, type Projection } from '#lib/runtime';
 import { dayOf, type TeamEvent } from '#lib/team';
 
 const NOTHING = {
@@ -34,8 +35,11 @@ export const usage: Projection<TeamEvent> = (event, rows) => {
       cost: cost ?? 0,
     });
   } else if (event.type === 'usage.assumed') {
-    const { agent, model = 'default', tokens } = event.data;
-    rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model, assumed_tokens: tokens });
+    const { agent, model = 'default', tokens, cost = 0 } = event.data;
+    rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model, assumed_tokens: tokens, cost });
+  } else if (event.type === 'tool.charged') {
+    const { agent, tool, cost } = event.data;
+    rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model: `tool:${tool}`, calls: 1, cost });
   } else if (event.type === 'team.forked') {
     // The calls that a fork copied are the original's.
     rows.clear(USAGE);
@@ -61,4 +65,16 @@ export function readUsage(store: Store, query: UsageQuery): Promise<(UsageTotals
     WHERE s.account = ${account} AND ${() => (stream === undefined ? 's.account' : 's.id')} = ${stream ?? account}
       AND u.day BETWEEN ${from} AND ${to}
     GROUP BY 1 ORDER BY 1 LIMIT ${limit} OFFSET ${offset}`;
+}
+
+/**
+ * Where the chains that have ended did so, latest first. It reads the index that finds a chain's result, which names
+ * them by the block of their ID, because a row of usage for each chain would slow every team down.
+ */
+export async function findChainEnds(store: Store, stream: string, before: Seq, limit: number): Promise<Seq[]> {
+  const prefix = `${nameOf('chains').slice(0, -1)},%`;
+  const rows = await store.sql<{ seqs: string }>`
+    SELECT seqs FROM log_index WHERE stream = ${stream} AND name LIKE ${prefix}`;
+  const ends = rows.flatMap(({ seqs }) => seqs.split(',').map(Number));
+  return ends.filter((seq) => seq < before).sort((a, b) => b - a).slice(0, limit);
 }

@@ -1,11 +1,68 @@
-import type { readPrices } from '#lib/models';
-import type { TeamHost } from '#lib/projections';
+import { setTimeout as delay } from 'node:timers/promises';
+import { readPrices, type Prices, type Terms } from '#lib/models';
+import { readBalance, type Balance, type TeamHost } from '#lib/projections';
+import { Refusal, RUNTIME, type Letter } from '#lib/rules';
+import { hasLoan } from '#lib/team';
 import { Feature } from '../feature.js';
+import type { Parts } from '../parts.js';
+import { NEVER } from '../submission.js';
+import { accountStream } from '../toolbox.js';
 
+/** How long a node goes on with the terms that it has read. */
+const TRUST = 1000;
+const PATIENCE = 10_000;
+
+/** The price table, and which accounts have a balance. The counting is done by the teams' and accounts' rules. */
 export class Credits extends Feature {
-  terms(_account: string): Promise<{ prices: ReturnType<typeof readPrices>; prepaid: boolean }> {
-    return Promise.resolve({ prices: {}, prepaid: false });
+  private readonly fixed: Prices;
+  private readonly kept = new Map<string, { terms: Promise<Terms>; until: number }>();
+
+  constructor(parts: Parts) {
+    super(parts);
+    this.fixed = readPrices((parts.options.env ?? process.env).MUSTER_PRICES);
   }
 
-  async settle(_host: TeamHost): Promise<void> {}
+  /** Every model call asks for them, so they are kept. */
+  terms(account: string): Promise<Terms> {
+    const now = performance.now();
+    const known = this.kept.get(account);
+    if (known && now < known.until) return known.terms;
+    const terms = Promise.all([this.storedPrices(), this.balance(account, ({ prepaid }) => prepaid)]).then(
+      ([stored, { prepaid }]) => ({ prices: { ...this.fixed, ...stored }, prepaid }),
+    );
+    this.kept.set(account, { terms, until: now + TRUST });
+    return terms;
+  }
+
+  /** Resolves when no node goes by what it read before. A message to the others could be lost, so this waits instead. */
+  async changed(): Promise<void> {
+    this.kept.clear();
+    if (this.parts.options.natsUrl !== undefined) await delay(TRUST);
+  }
+
+  async storedPrices(): Promise<Prices> {
+    const rows = await this.parts.store.sql<{ name: string; price: string }>`SELECT name, price FROM prices`;
+    return Object.fromEntries(rows.map(({ name, price }) => [name, JSON.parse(price) as Prices[string]]));
+  }
+
+  /** While its read model is being rebuilt, an account would seem to have no balance, and its new teams no limit. */
+  async balance(account: string, isEnough: (balance: Balance) => boolean = () => false): Promise<Balance> {
+    for (const end = performance.now() + PATIENCE; performance.now() < end; await delay(20)) {
+      const { isCurrent, ...balance } = await readBalance(this.parts.store, accountStream(account).id);
+      if (isCurrent || isEnough(balance)) return balance;
+    }
+    throw new Refusal('unavailable', "The account's balance is being rebuilt from its log. Try again.");
+  }
+
+  /** Resolves when the team owes its account nothing and holds nothing of it, so that its log can be destroyed. */
+  async settle(host: TeamHost): Promise<void> {
+    const isStatement = ({ body }: Letter): boolean => (body as { type: string }).type === 'credit_statement';
+    const isDelivered = (): boolean => !host.state.mail.outbox.some(isStatement);
+    for (const end = performance.now() + PATIENCE; hasLoan(host.state) || !isDelivered();) {
+      if (performance.now() > end)
+        throw new Refusal('unavailable', "The team's credit could not be given back to its account yet. Try again.");
+      if (hasLoan(host.state)) await host.submit({ type: 'credit_return.requested', actor: RUNTIME, data: {} });
+      if (!isDelivered()) await host.until(isDelivered, PATIENCE, NEVER);
+    }
+  }
 }

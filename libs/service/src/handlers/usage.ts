@@ -1,7 +1,9 @@
-import type { usageOperations } from '#lib/api';
-import { readUsage } from '#lib/projections';
-import { Refusal } from '#lib/rules';
-import { DAY, dayOf } from '#lib/team';
+import { DEFAULT_PAGE, type UsageLine, type UsagePage, type usageOperations } from '#lib/api';
+import { StoredLog } from '#lib/audit';
+import type { Store } from '#lib/log';
+import { findChainEnds, readUsage, type UsageQuery } from '#lib/projections';
+import { Refusal, type Seq } from '#lib/rules';
+import { DAY, dayOf, type TeamEvent } from '#lib/team';
 import { iso, teamStream, type Handlers } from './context.js';
 import { numberAfter, page } from './paging.js';
 
@@ -11,16 +13,35 @@ function dayNumber(day: string): number {
   return dayOf(time);
 }
 
+/** A page may be short, since chains that ended after `to` are passed over. */
+async function byChain(store: Store, query: Pick<UsageQuery, 'stream' | 'from' | 'to' | 'limit'>, before: Seq): Promise<UsagePage> {
+  const { stream, from, to, limit } = query;
+  if (stream === undefined) throw new Refusal('invalid', "Usage by chain is one team's. Name the team.");
+  const log = await StoredLog.open(store, stream);
+  const seqs = await findChainEnds(store, stream, before, limit + 1);
+  const items: UsageLine[] = [];
+  // One at a time, since an ending holds the chain's result, which may be large.
+  for (const seq of seqs.slice(0, limit)) {
+    const [{ chain, time, data }] = (await log.at([seq])) as [TeamEvent<'chain.ended'>];
+    if (dayOf(time) < from) return { items, next: null };
+    if (dayOf(time) > to) continue;
+    const { model_calls: calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost } = data.usage;
+    items.push({ key: String(chain), calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost });
+  }
+  return { items, next: seqs.length > limit ? String(seqs[limit - 1]) : null };
+}
+
 export const usageHandlers: Handlers<typeof usageOperations> = {
   async 'usage.list'(request, { parts, principal: { account } }) {
     const { team, by = 'team', from = '1970-01-01', to = '9999-12-31' } = request;
     const offset = numberAfter(request.after) ?? 0;
     const stream = team === undefined ? undefined : teamStream(account, team).id;
-    const query = { account, stream, by, from: dayNumber(from), to: dayNumber(to), offset };
+    const query = { account, stream, from: dayNumber(from), to: dayNumber(to), offset };
     await parts.runtime.projected(account);
+    if (by === 'chain') return byChain(parts.store, { ...query, limit: request.limit ?? DEFAULT_PAGE }, offset || Infinity);
     return page(
       request,
-      async (limit) => (await readUsage(parts.store, { ...query, limit })).map((row, index) => ({ row, index })),
+      async (limit) => (await readUsage(parts.store, { ...query, by, limit })).map((row, index) => ({ row, index })),
       ({ index }) => offset + index + 1,
       ({ row }) => ({ ...row, key: by === 'day' ? iso(Number(row.key) * DAY).slice(0, 10) : String(row.key) }),
     );

@@ -1,44 +1,81 @@
 import type { Instant } from '#lib/rules';
-import { DAY } from '../roster/limits.js';
-import type { Team } from '../team.js';
+import type { Call } from '../calls/events.js';
+import { clearDeadline, type Timer } from '../deadlines.js';
+import type { Member, Team } from '../team.js';
 import type { Turn } from '../turns/events.js';
+import { count, emptyMeter, spentIn, type Amount, type Meter } from './meter.js';
+import type { Rate } from './rates.js';
 
-export interface Ledger {
-  day: number;
-  spent: number;
-  reserved: number;
+/** What the team has borrowed from its account's balance, in millionths of a dollar. */
+export interface Loan extends Timer {
+  /** The account has a balance, so every call that costs money is paid from the allowance. */
+  prepaid: boolean;
+  /** What was lent, and has been neither spent nor returned. */
+  allowance: number;
+  /** The part of it that is reserved for open calls. */
+  held: number;
+  /** What was spent since the last statement. */
+  unreported: number;
+  /** What the account has been asked for and has not lent yet. */
+  asked: number;
+  /** Until the next grant, whatever comes free goes back at once. */
+  recalled: boolean;
+  /** The account's whole balance, if it has said that this does not cover what was asked. */
+  shortAt: number | undefined;
+  /** When it last sent a statement with no chain open. */
+  restedAt: Instant;
+}
+
+export interface Ledger extends Meter {
   /** The turn that needs the fewest tokens first. */
   waiting: Turn[];
+  /** By the name that calls ask for, as an agent last found it. A model that is not here has no price. */
+  rates: Map<string | undefined, Rate>;
+  loan: Loan;
 }
+
+const NO_LOAN = { allowance: 0, unreported: 0, asked: 0, recalled: false, shortAt: undefined };
 
 export function emptyLedger(): Ledger {
-  return { day: 0, spent: 0, reserved: 0, waiting: [] };
+  const loan = { kind: 'statement', deadline: undefined, prepaid: false, held: 0, restedAt: 0, ...NO_LOAN };
+  return { ...emptyMeter(), waiting: [], rates: new Map(), loan };
 }
 
-/** Days since the epoch. A budget's day begins at midnight UTC. */
-export function dayOf(time: Instant): number {
-  return Math.floor(time / DAY);
-}
-
-export function spentToday({ budget }: Team, now: Instant): number {
-  return budget.day === dayOf(now) ? budget.spent : 0;
-}
-
-export function spend(team: Team, tokens: number): void {
-  team.budget.spent = spentToday(team, team.time) + tokens;
-  team.budget.day = dayOf(team.time);
-}
-
-/** Whether only a raise or a new day can pay for the turn's next call. */
-export function isBeyondBudget(team: Team, { needs }: { needs: number }): boolean {
-  return spentToday(team, team.time) + needs > team.settings.daily_tokens;
-}
-
-/** What a fork has copied stays the original's to pay for. */
-export function forgetSpending(team: Team): void {
-  team.budget.spent = 0;
+export function spentToday({ budget, born }: Team, time: Instant): number {
+  return spentIn(budget, 'daily', { time, born }).tokens;
 }
 
 export function reservedTokens({ budget }: Team): number {
-  return budget.reserved;
+  return budget.held.tokens;
+}
+
+function metersOf(team: Team, member: Member): Meter[] {
+  return [team.budget, (member.meter ??= emptyMeter())];
+}
+
+/** Takes a call's reservation, or with -1 gives it back. */
+export function hold(team: Team, member: Member, { reserved, cost, prepaid }: Call, sign: 1 | -1): void {
+  for (const { held } of metersOf(team, member)) {
+    held.tokens += sign * reserved;
+    held.cost += sign * cost;
+  }
+  if (prepaid) team.budget.loan.held += sign * cost;
+}
+
+/** A call that began before the account had a balance is not `prepaid`: nothing was set aside for it. */
+export function spend(team: Team, { member, chain }: Turn, amount: Amount, prepaid: boolean | undefined): void {
+  for (const meter of metersOf(team, member)) count(meter, amount, team);
+  chain.usage.cost += amount.cost;
+  if (!prepaid) return;
+  team.budget.loan.allowance -= amount.cost;
+  team.budget.loan.unreported += amount.cost;
+}
+
+/** What a fork has copied stays the original's to pay for, and so does the allowance. */
+export function forgetSpending(team: Team): void {
+  for (const member of team.members.values())
+    if (member.meter) member.meter = { ...emptyMeter(), held: member.meter.held };
+  Object.assign(team.budget, emptyMeter(), { held: team.budget.held });
+  clearDeadline(team, team.budget.loan);
+  Object.assign(team.budget.loan, NO_LOAN);
 }

@@ -1,9 +1,9 @@
-import { markKey } from '../attention/events.js';
-import type { TeamEvent } from '../events.js';
 import { DAY } from '../roster/limits.js';
 import type { Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
-import { dayOf, isBeyondBudget, spentToday } from './ledger.js';
+import { roomFor } from './limits.js';
+import { dayOf, type Amount } from './meter.js';
+import { tokensWithin, worstCost } from './rates.js';
 
 /**
  * The rules do not hold transcripts, so they cannot know a request's worst case. They reserve this much, which covers
@@ -11,47 +11,54 @@ import { dayOf, isBeyondBudget, spentToday } from './ledger.js';
  */
 const USUAL_RESERVATION = 64_000;
 
+const FREE: Amount = { tokens: 0, cost: 0 };
+
 export function modelOf({ settings }: Team, { member: { profile }, onFallback }: Turn): string | undefined {
   return (onFallback ? (profile.fallback ?? settings.fallback) : undefined) ?? profile.model ?? settings.model;
 }
 
-/** The tokens to reserve for the turn's next call, or undefined if the budget cannot cover it now. */
-export function reservation(d: TeamDecision, turn: Turn): number | undefined {
-  const team = d.state;
-  if (turn.member.profile.remote || modelOf(team, turn) === 'scripted') return 0;
-  const left = team.settings.daily_tokens - spentToday(team, d.now) - team.budget.reserved;
-  // With nothing left the agent is still asked: the account's default model may be one that costs nothing.
-  if (turn.needs === 0) return Math.max(0, Math.min(USUAL_RESERVATION, left));
-  return turn.needs <= left ? turn.needs : undefined;
+/** The worst case of the turn's next call. Undefined for a model call that the agent has not measured. */
+export function needOf(team: Team, turn: Turn): Amount | undefined {
+  const tool = turn.step?.calls[turn.step.next];
+  if (tool) return { tokens: 0, cost: tool.outside?.price ?? 0 };
+  const model = modelOf(team, turn);
+  if (turn.member.profile.remote || model === 'scripted') return FREE;
+  return turn.needs ? { tokens: turn.needs, cost: worstCost(team.budget.rates.get(model), turn.needs) } : undefined;
 }
 
-/** Holds a turn that cannot be paid for, until a call gives back what it did not use or a new day begins. */
+function covers(room: Amount, need: Amount): boolean {
+  return need.tokens <= room.tokens && need.cost <= room.cost;
+}
+
+/** What to reserve for the turn's next call, or undefined if that cannot be paid for now. */
+export function reservation(team: Team, turn: Turn): Amount | undefined {
+  const { loan, rates } = team.budget;
+  const room = roomFor(team, turn.member);
+  if (loan.prepaid) room.cost = Math.min(room.cost, Math.max(0, loan.allowance - loan.held));
+  const need = needOf(team, turn);
+  if (need) return covers(room, need) ? need : undefined;
+  // With nothing left the agent is still asked: the account's default model may be one that costs nothing.
+  const rate = rates.get(modelOf(team, turn));
+  const tokens = tokensWithin(rate, Math.min(USUAL_RESERVATION, room.tokens), room.cost);
+  return { tokens, cost: worstCost(rate, tokens) };
+}
+
+/** What a waiting turn needs of the account's balance, if no budget holds it up as well. */
+export function toBorrow(team: Team, turn: Turn): number | undefined {
+  const need = team.budget.loan.prepaid ? needOf(team, turn) : undefined;
+  return need && covers(roomFor(team, turn.member), need) ? need.cost : undefined;
+}
+
+/** Holds a turn until a call gives back what it did not use, the account lends more, or a new day begins. */
 export function waitForBudget(d: TeamDecision, turn: Turn): void {
   const midnight = (dayOf(d.now) + 1) * DAY;
   const until = Math.min(midnight, (turn.unpaidSince ?? d.now) + d.state.settings.limits.budget_timeout);
-  d.emit('turn.held', { turn: turn.id, reason: 'budget', until }, turn.chain.id);
+  const borrowing = toBorrow(d.state, turn) === undefined ? undefined : true;
+  d.emit('turn.held', { turn: turn.id, reason: 'budget', until, borrowing }, turn.chain.id);
 }
 
 export function hasWaitedInVain(d: TeamDecision, turn: Turn): boolean {
   const waited = d.now - (turn.unpaidSince ?? d.now);
-  return waited >= d.state.settings.limits.budget_timeout && reservation(d, turn) === undefined;
+  return waited >= d.state.settings.limits.budget_timeout && reservation(d.state, turn) === undefined;
 }
 
-/** Keeps *needs you* set for as long as a turn waits that even the end of all running calls would not pay for. */
-export function reviewBudgetMark(d: TeamDecision): void {
-  const team = d.state;
-  const marked = team.needsYou.has(markKey(undefined));
-  const turn = team.budget.waiting.at(-1);
-  if (!turn || !isBeyondBudget(team, turn)) return void (marked && d.emit('attention.cleared', {}));
-  // A mark that a person dismissed comes back only with news.
-  if (marked || !d.events.some(tightensBudget)) return;
-  const text =
-    `${turn.member.name} needs up to ${turn.needs} tokens, and ${spentToday(team, d.now)} of today's ` +
-    `${team.settings.daily_tokens} are spent. Raise budget.daily_tokens in the team file, or wait until midnight UTC.`;
-  d.emit('attention.requested', { reason: 'budget', text }, turn.chain.id, turn.heldBy);
-}
-
-function tightensBudget(event: TeamEvent): boolean {
-  if (event.type === 'turn.held') return event.data.reason === 'budget';
-  return event.type === 'model.answered' || event.type === 'usage.assumed' || event.type === 'team.configured';
-}

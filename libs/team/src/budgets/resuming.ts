@@ -1,13 +1,10 @@
 import type { TeamDecision } from '../team.js';
-import type { Turn } from '../turns/events.js';
 import { resume } from '../turns/steps.js';
 import { reservation } from './reservations.js';
 
-/** If the cheapest turn cannot be paid for, none can, unless a new team file has given one a model that is free. */
+/** The smallest call goes first. Members have budgets and models of their own, so one that cannot go stops no other. */
 export function resumeAffordable(d: TeamDecision): void {
   const { waiting } = d.state.budget;
-  const affordable = (turn: Turn): boolean => reservation(d, turn) !== undefined;
-  while (waiting[0] && affordable(waiting[0])) resume(d, waiting[0]);
-  if (d.events[0]?.type !== 'team.applied') return;
-  for (const turn of [...waiting]) if (affordable(turn)) resume(d, turn);
+  if (waiting.length === 0) return;
+  for (const turn of [...waiting]) if (turn.hold === 'budget' && reservation(d.state, turn)) resume(d, turn);
 }

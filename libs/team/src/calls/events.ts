@@ -1,7 +1,8 @@
 import { canonicalJson, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import type { Verdict } from '../approvals/events.js';
-import { spend } from '../budgets/ledger.js';
+import { hold, spend } from '../budgets/ledger.js';
+import type { Rate } from '../budgets/rates.js';
 import { clearDeadline, setDeadline } from '../deadlines.js';
 import { leaseEnd } from '../remote/events.js';
 import { memberOf } from '../roster/members.js';
@@ -21,6 +22,10 @@ export interface OutsideTraits {
   service?: Seq;
   /** It is an MCP server's. This is the version of its definition, which a person can allow for good. */
   version?: Seq;
+  /** For each call, in millionths of a dollar. */
+  price?: number;
+  /** Set with a price, if the account has a balance to pay it from. */
+  prepaid?: true;
 }
 
 /** `provider` is whatever the provider needs back with this part, such as a signature. */
@@ -46,8 +51,14 @@ export interface Call {
   /** For `remote` and `service`: set once a program has taken it. */
   lease: Seq | undefined;
   model: string | undefined;
+  /** The tokens that are reserved for it, and the most that it can cost. */
   reserved: number;
-  /** A host that shut down in good order said that it never made this call. */
+  cost: number;
+  /** What its model was taken to cost. */
+  rate: Rate | undefined;
+  /** It is paid from the account's balance. */
+  prepaid: boolean;
+  /** It waits for one of its provider's slots, or a host that shut down in good order said that it never made it. */
   unmade: boolean;
 }
 
@@ -79,6 +90,12 @@ interface OfCall {
   lease?: Seq;
 }
 
+interface Charge {
+  turn: Seq;
+  agent: string;
+  prepaid?: true;
+}
+
 export type CallFailure = 'retryable' | 'fatal' | 'context_full' | 'under_reserved';
 
 export interface CallInputs {
@@ -95,8 +112,17 @@ export interface CallInputs {
     cut_off?: true;
     scripted?: true;
   };
-  /** `tokens` is what the call needs if it was under-reserved, and otherwise what it may have spent. */
-  'call.failed': OfCall & { kind: CallFailure; message: string; model?: string; retry_after?: number; tokens?: number };
+  'call.failed': OfCall & {
+    kind: CallFailure;
+    message: string;
+    model?: string;
+    retry_after?: number;
+    /** What the call needs if it was under-reserved, and otherwise what it may have spent. */
+    tokens?: number;
+    /** If it was under-reserved: what the model costs, and whether the account has a balance. */
+    rate?: Rate;
+    prepaid?: true;
+  };
   'tool.returned': OfCall & { status: 'ok' | 'error' | 'unknown'; result: string };
   /** The host that was making the open calls is gone. */
   'calls.lost': Record<string, never>;
@@ -116,10 +142,12 @@ export interface CallEvents extends CallInputs {
     agent?: string;
     thread?: string;
     reserved?: number;
+    cost?: number;
   };
   'call.abandoned': OfCall & { kind: Call['kind']; reason: 'stopped' | 'timeout' | 'lost' | 'unmade' };
-  /** Tokens that a call without an answer may have spent. */
-  'usage.assumed': { agent: string; model?: string; tokens: number };
+  /** What a call without an answer may have spent. */
+  'usage.assumed': Charge & { model?: string; tokens: number; cost?: number };
+  'tool.charged': Charge & { tool: string; cost: number };
   'fallback.chosen': { turn: Seq; model: string };
   /** Without `result`, the result is that of the `tool.returned` that caused this. */
   'tool.finished': {
@@ -165,7 +193,7 @@ function noteCertainty({ uncertain }: Team, status: CallEvents['tool.finished'][
 function closeCall(team: Team, id: Seq): { turn: Turn; call: Call } {
   const turn = turnOf(team, id);
   const call = known(turn.call, 'call');
-  team.budget.reserved -= call.reserved;
+  hold(team, turn.member, call, -1);
   turn.call = undefined;
   clearDeadline(team, turn);
   return { turn, call };
@@ -179,11 +207,14 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
   'prompt.changed'(team, { agent, blobs }) {
     memberOf(team, agent).front = blobs;
   },
-  'call.started'(team, { turn: id, kind, model, until, reserved = 0 }, { seq, time }) {
+  'call.started'(team, { turn: id, kind, model, until, reserved = 0, cost = 0 }, { seq, time }) {
     const turn = turnOf(team, id);
     const lease = kind === 'remote' ? turn.holder : undefined;
-    turn.call = { id: seq, kind, until, lease, model, reserved, unmade: false };
-    team.budget.reserved += reserved;
+    const { rates, loan } = team.budget;
+    const [rate, { prepaid }] = [rates.get(model), loan];
+    turn.call = { id: seq, kind, until, lease, model, reserved, cost, rate, prepaid, unmade: false };
+    hold(team, turn.member, turn.call, 1);
+    if (kind === 'tool' || kind === 'service') turn.unpaidSince = undefined;
     setDeadline(team, turn, { at: lease === undefined ? until : leaseEnd(time, turn.call), id: seq, turn });
   },
   'model.answered'(team, { turn: id, parts, usage, cost, scripted }, { seq }) {
@@ -193,15 +224,15 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     total.input_tokens += usage.input;
     total.cached_tokens += usage.cached;
     total.output_tokens += usage.output;
-    total.cost += cost ?? 0;
     if (scripted) total.scripted_calls++;
     else if (cost === undefined) total.unpriced_calls++;
-    if (!scripted) spend(team, usage.input + usage.output);
+    if (!scripted) spend(team, turn, { tokens: usage.input + usage.output, cost: cost ?? 0 }, call.prepaid);
     turn.retries = turn.restarts = turn.needs = 0;
     turn.unpaidSince = undefined;
     if (call.kind === 'compaction') return;
 
     const calls = parts.filter((part) => part.type === 'tool');
+    if (calls.some(({ outside }) => outside?.prepaid)) team.budget.loan.prepaid = true;
     turn.entries.push(seq);
     turn.steps++;
     turn.compactions = 0;
@@ -219,10 +250,16 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
       earlierFailures: turn.step?.failures,
     };
   },
-  'call.failed'(team, { turn: id, kind, tokens = 0 }) {
+  'call.failed'(team, { turn: id, kind, tokens = 0, rate, prepaid }) {
     const { turn, call } = closeCall(team, id);
-    if (kind === 'under_reserved') turn.needs = tokens;
-    else if (kind !== 'context_full' || call.kind === 'compaction') turn.retries++;
+    if (kind === 'under_reserved') {
+      const { rates, loan } = team.budget;
+      turn.needs = tokens;
+      if (rate) rates.set(call.model, rate);
+      else rates.delete(call.model);
+      // Only the account's own letter says that a balance has been lifted.
+      if (prepaid) loan.prepaid = true;
+    } else if (kind !== 'context_full' || call.kind === 'compaction') turn.retries++;
     else turn.mustCompact = true;
     if (kind === 'context_full') turn.needs = 0;
   },
@@ -232,8 +269,11 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     if (reason === 'lost') turn.restarts++;
     if (reason === 'timeout') turn.retries++;
   },
-  'usage.assumed'(team, { tokens }) {
-    spend(team, tokens);
+  'usage.assumed'(team, { turn, tokens, cost = 0, prepaid }) {
+    spend(team, turnOf(team, turn), { tokens, cost }, prepaid);
+  },
+  'tool.charged'(team, { turn, cost, prepaid }) {
+    spend(team, turnOf(team, turn), { tokens: 0, cost }, prepaid);
   },
   'fallback.chosen'(team, { turn: id }) {
     Object.assign(turnOf(team, id), { onFallback: true, retries: 0, needs: 0 });

@@ -5,6 +5,7 @@ import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
 import { goOn, PATIENCE, takeStep } from '../turns/steps.js';
 import { abandonCall, mayHaveActed, unknownOutcome } from './abandon.js';
+import { assumeUsage } from './charges.js';
 import type { CallInputs } from './events.js';
 import { acceptResult } from './results.js';
 import { finishTool } from './tool-calls.js';
@@ -17,7 +18,7 @@ export function takeFailure(d: TeamDecision, failure: CallInputs['call.failed'])
   const { kind, message, model, tokens, retry_after } = failure;
   const { turn, call } = acceptResult(d, failure, 'model');
   if (kind === 'under_reserved') return takeStep(d, turn);
-  if (tokens) d.emit('usage.assumed', { agent: turn.member.name, model, tokens }, turn.chain.id);
+  if (tokens) assumeUsage(d, turn, call, { model, tokens });
   if (kind === 'fatal') return endTurn(d, turn, 'failed', { reason: message });
   if (kind === 'retryable') return retry(d, turn, message, retry_after);
   // Each further attempt at a summary is given less of the transcript.

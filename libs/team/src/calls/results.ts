@@ -6,6 +6,7 @@ import type { TeamDecision } from '../team.js';
 import { endTurn } from '../turns/ending.js';
 import type { Turn } from '../turns/events.js';
 import { correct, goOn, takeStep } from '../turns/steps.js';
+import { chargeTool } from './charges.js';
 import type { AnswerPart, Call, CallInputs } from './events.js';
 import { finishTool, runLookedUp } from './tool-calls.js';
 
@@ -68,7 +69,8 @@ function takeSummary(d: TeamDecision, turn: Turn): void {
 }
 
 export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.returned']): void {
-  const { turn } = acceptResult(d, returned, 'tool');
+  const { turn, call } = acceptResult(d, returned, 'tool');
+  chargeTool(d, turn, call);
   const { status, result } = returned;
   // A failure's text is short and the rules quote it; a result may be large, and is logged once.
   const ruled = status === 'ok' ? runLookedUp(d, turn, result) : undefined;

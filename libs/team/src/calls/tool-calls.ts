@@ -1,5 +1,6 @@
 import { listed, mismatch, type JsonObject } from '#lib/json';
 import { known, Refusal } from '#lib/rules';
+import { reservation, waitForBudget } from '../budgets/reservations.js';
 import { conversationOf } from '../conversations.js';
 import type { TeamDecision } from '../team.js';
 import { BUILT_IN_TOOLS, isEquipped, needsApproval, TEAM_TOOLS } from '../tools/catalog.js';
@@ -62,6 +63,8 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
 
   const uncertain = team.uncertain.size > 0 && team.uncertain.has(signatureOf(name, args));
   if (!verdict && (uncertain || outside?.gated || needsApproval(member, tool))) {
+    const refused = rule?.check && attempt(d, () => rule.check?.(team, turn, args));
+    if (refused) return refused;
     const until = d.now + team.settings.limits.approval_timeout;
     const gate = { turn: turn.id, agent: member.name, thread: chain.thread, tool: name, arguments: args, until };
     d.emit('approval.requested', { ...gate, warning: uncertain ? UNCERTAIN : undefined }, chain.id, step.answer);
@@ -70,10 +73,13 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
   if (rule && !rule.looksUp) return runRule(d, turn, rule, args);
   if (team.paused || member.paused) {
     d.emit('turn.held', { turn: turn.id, reason: 'parked' }, chain.id);
+  } else if (outside?.price && !reservation(team, turn)) {
+    waitForBudget(d, turn);
   } else {
     const until = d.now + (outside?.timeout ?? 0);
     const started = { tool: name, agent: member.name, thread: chain.thread, attempt: turn.restarts + 1, until };
-    d.emit('call.started', { turn: turn.id, kind: outside?.service ? 'service' : 'tool', ...started }, chain.id);
+    const kind = outside?.service ? 'service' : 'tool';
+    d.emit('call.started', { turn: turn.id, kind, ...started, cost: outside?.price }, chain.id);
   }
   return undefined;
 }
@@ -86,11 +92,15 @@ export function runLookedUp(d: TeamDecision, turn: Turn, found: string): Ending 
   return rule && runRule(d, turn, rule, argumentsOf(step, call), JSON.parse(found) as JsonObject);
 }
 
-/** A refusal tells the model that nothing changed, so one that comes after an event is a bug like any other throw. */
 function runRule(d: TeamDecision, turn: Turn, rule: TeamTool, args: JsonObject, found: JsonObject = {}): Ending {
+  return attempt(d, (): Ending => ({ status: 'ok', ...rule.run(d, turn, args, found) }));
+}
+
+/** A refusal tells the model that nothing changed, so one that comes after an event is a bug like any other throw. */
+function attempt<T>(d: TeamDecision, rule: () => T): T | Ending {
   const emitted = d.events.length;
   try {
-    return { status: 'ok', ...rule.run(d, turn, args, found) };
+    return rule();
   } catch (error) {
     if (error instanceof Refusal && d.events.length === emitted) return { status: 'error', result: error.message };
     throw error;

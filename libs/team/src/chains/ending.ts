@@ -1,5 +1,5 @@
 import type { Json } from '#lib/json';
-import { isBeyondBudget } from '../budgets/ledger.js';
+import { shortfallOf } from '../budgets/shortfalls.js';
 import { postNotice } from '../chat/notices.js';
 import { isMember } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
@@ -62,7 +62,7 @@ function resultOf(chain: Chain): Json {
 export function chainStatus(team: Team, chain: Chain): 'running' | 'waiting' {
   const paused = (member: { paused: boolean }): boolean => team.paused || member.paused;
   const stuck = (turn: Turn | undefined): boolean =>
-    turn?.hold === 'gate' || (turn?.hold === 'budget' && isBeyondBudget(team, turn));
+    turn?.hold === 'gate' || (turn?.hold === 'budget' && shortfallOf(team, turn) !== undefined);
   for (const turn of chain.turns) {
     if (!stuck(turn) && !(turn.hold === 'parked' && paused(turn.member))) return 'running';
   }

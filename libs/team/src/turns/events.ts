@@ -64,7 +64,8 @@ export interface TurnEvents {
     tasks?: TaskLine[];
     gives_output?: true;
   };
-  'turn.held': { turn: Seq; reason: Exclude<Hold, 'gate'>; until?: Instant };
+  /** `borrowing`: no budget is in its way, and it waits for the account to lend. That is usually a moment. */
+  'turn.held': { turn: Seq; reason: Exclude<Hold, 'gate'>; until?: Instant; borrowing?: true };
   'turn.resumed': { turn: Seq };
   /** The closing text was not posted, and the model is told why. */
   'turn.corrected': { turn: Seq; text: string };

@@ -36,14 +36,15 @@ export function takeStep(d: TeamDecision, turn: Turn): void {
     d.emit('turn.held', { turn: turn.id, reason: 'parked' }, turn.chain.id);
     return;
   }
-  const reserved = reservation(d, turn);
+  const reserved = reservation(team, turn);
   if (reserved === undefined) return waitForBudget(d, turn);
   const call = {
     turn: turn.id,
     kind: turn.member.profile.remote ? 'remote' : turn.mustCompact ? 'compaction' : 'model',
     model: modelOf(team, turn),
     attempt: turn.retries + turn.restarts + 1,
-    reserved,
+    reserved: reserved.tokens,
+    cost: reserved.cost || undefined,
     until: d.now + model_timeout,
   } as const;
   d.emit('call.started', call, turn.chain.id);
