@@ -1,3 +1,4 @@
+import { readPart } from '#lib/files';
 import { excerpt } from '#lib/json';
 import { costOf, ModelError, modelPrice, rateOf, type Model, type ModelRequest, type Price } from '#lib/models';
 import { conversationOf, hasMoneyBudget, isSameRate, type TeamInput, type TeamInputs } from '#lib/team';
@@ -9,6 +10,9 @@ import { tokensIn, type Transcript } from './transcript.js';
 
 /** The share of the context window that a request may be estimated to fill. The rest allows for a wrong estimate. */
 const FULL = 0.9;
+
+/** A shorter wait for one of a provider's slots, in milliseconds, is not worth two events. */
+const SHORT_WAIT = 500;
 
 type Failure = Omit<TeamInputs['call.failed'], 'turn' | 'call'>;
 
@@ -169,6 +173,28 @@ class LiveRequest implements ModelRequest {
 
   get signal(): AbortSignal {
     return this.job.signal;
+  }
+
+  readonly readPart = (digest: string): Promise<string | undefined> => {
+    const { facilities, stream } = this.job.place.host;
+    return readPart(facilities.store, stream.id, digest);
+  };
+
+  queued(): () => Promise<void> | undefined {
+    const { job } = this;
+    const { host } = job.place;
+    const data = { turn: job.turn.id, call: job.call.id };
+    const timer = setTimeout(() => job.isWanted && host.report({ type: 'call.queued', actor: job.actor, data }), SHORT_WAIT);
+    const admit = async (): Promise<void> => {
+      // Until this is durable, a crash would take the call for one that was never made.
+      host.report({ type: 'call.admitted', actor: job.actor, data });
+      await host.durable(host.state.seq);
+      if (!job.isWanted) throw new ModelError('retryable', 'The call was given up while it waited.');
+    };
+    return () => {
+      clearTimeout(timer);
+      return job.call.unmade ? admit() : undefined;
+    };
   }
 
   readonly onText = (text: string): void => {

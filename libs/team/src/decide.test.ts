@@ -71,7 +71,7 @@ function expectNothingLeft(team) {
   }
   for (const { deferred } of cooldowns.values()) left.push(deferred);
   assert.equal(left.flatMap((collection) => [...collection]).length, 0);
-  assert.equal(budget.reserved, 0);
+  assert.deepEqual([budget.held, budget.loan.held], [{ tokens: 0, cost: 0 }, 0]);
   assert(!needsYou.has(''));
 }
 

@@ -1,8 +1,8 @@
 import type { Seq } from '#lib/rules';
 import { chaseAcks } from './asks/acks.js';
 import { closeAsks } from './asks/asks.js';
-import { reviewBudgetMark } from './budgets/reservations.js';
 import { resumeAffordable } from './budgets/resuming.js';
+import { reviewBudget } from './budgets/review.js';
 import { react, RELEASES } from './capabilities.js';
 import { settle } from './chains/ending.js';
 import type { Chain } from './chains/events.js';
@@ -48,7 +48,7 @@ export function followUp(d: TeamDecision): void {
     inEachChain(settle);
     if (!finishedMore && ![...members].some((member) => canDispatch(team, member))) break;
   }
-  reviewBudgetMark(d);
+  reviewBudget(d);
 }
 
 function reviewAsks(d: TeamDecision, chain: Chain): void {

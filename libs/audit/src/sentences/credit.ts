@@ -2,6 +2,8 @@ import { inDollars } from '#lib/team';
 import { aside, MUSTER, trouble, type Sentences } from './phrases.js';
 
 export const creditSentences: Sentences = {
+  'call.queued': () => aside("waits for one of the provider's slots"),
+  'call.admitted': () => aside('got a slot at the provider'),
   'tool.charged': ({ agent, tool, cost }) => aside(`was charged ${inDollars(cost)} for ${tool}`, agent),
   'credit.borrowed': ({ amount }) => aside(`borrowed ${inDollars(amount)} of the account's balance`, MUSTER),
   'credit.recalled': () => aside('was asked to give back the credit that it is not using', MUSTER),

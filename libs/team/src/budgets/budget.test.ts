@@ -1,4 +1,5 @@
-import { after, ann, bob, crew, cy, given, HOUR, person, restart } from '../testing/index.js';
+import { after, ann, bob, crew, cy, given, HOUR, person, restart, tool } from '../testing/index.js';
+import { spentToday } from './ledger.js';
 import { DAY } from '../roster/limits.js';
 
 const using = (input, cached = 0) => ({ usage: { input, cached, output: 0 } });
@@ -54,5 +55,40 @@ it('fails a turn that seven days did not pay for', () => {
 
 it('counts neither cached input nor scripted answers', () => {
   const { team } = given(small, everyone, ann.says('a', using(7, 9000)), bob.says('b', { scripted: true }));
-  expect(team.budget.spent).toBe(7);
+  expect(spentToday(team, team.time)).toBe(7);
+});
+
+describe('in dollars', () => {
+  const rate = { input: 1, output: 10, max_output: 1000 };
+  const costing = (cost) => ({ ...using(1), cost });
+  const marked = ({ team }) => team.needsYou.get('')?.text;
+
+  it('reserves the longest answer at the price of output, and no more than is left', () => {
+    const team = given(crew({ daily_usd: 0.05 }), person.says('go'), ann.needs(3000, { rate }));
+    team.when(ann.says('@bob', costing(10_000)));
+    expect(team.all.of('call.started').slice(1)).toMatchObject([
+      { reserved: 3000, cost: 12_000 },
+      { reserved: 31_000, cost: 40_000 },
+    ]);
+  });
+
+  it("holds a member to its own budget, and not its colleagues, until the month's end", () => {
+    const agents = [{ name: 'ann', budget: { monthly_usd: 0.02 } }, 'bob'];
+    const team = given(crew({ agents, limits: { budget_timeout: 40 * DAY } }), person.says('go'));
+    team.when(ann.needs(3000, { rate }), ann.says('done', costing(9000)), everyone, ann.needs(3000, { rate }));
+    expect(marked(team)).toBe(
+      "ann needs up to $0.012, and $0.009 of this month's $0.02 are spent. Raise ann's budget.monthly_usd in the team file, or wait for the next month (UTC).",
+    );
+    expect(team.when(bob.says('done')).posts).toEqual(['done']);
+    expect(team.when(after(27 * DAY)).of('call.started')).toEqual([]);
+    expect(team.when(after(12 * HOUR)).of('call.started')).toMatchObject([{ cost: 12_000 }]);
+  });
+
+  it('holds a tool that it cannot pay for, and keeps its approval', () => {
+    const file = (total_usd) => crew({ total_usd, agents: [{ name: 'ann', tools: ['ops'] }] });
+    const team = given(file(0.001), person.says('go'), ann.calls(tool('deploy', {}, { price: 2000, gated: true })));
+    expect(team.when(person.decides('allow'), after(2 * DAY)).of('call.started')).toEqual([]);
+    expect(marked(team)).toContain('budget.total_usd');
+    expect(team.when(file(1), ann.gets('done')).of('tool.charged')).toMatchObject([{ tool: 'deploy', cost: 2000 }]);
+  });
 });

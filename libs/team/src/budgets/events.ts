@@ -1,11 +1,12 @@
 import type { CreditAnswer, Statement } from '#lib/account';
 import type { Evolvers, Instant } from '#lib/rules';
+import { evolveQueueing, type QueueInputs } from '../calls/queueing.js';
 import { clearDeadline, setDeadline } from '../deadlines.js';
 import type { Team } from '../team.js';
 
 export type CreditLetter = CreditAnswer;
 
-export interface CreditInputs {
+export interface CreditInputs extends QueueInputs {
   /** The team is about to be erased, and its log with it, so it stops work and gives back what it has borrowed. */
   'credit_return.requested': Record<string, never>;
 }
@@ -20,6 +21,7 @@ export interface CreditEvents extends CreditInputs {
 }
 
 export const evolveCredit: Evolvers<Team, CreditEvents> = {
+  ...evolveQueueing,
   'credit_return.requested': () => undefined,
   'credit.borrowed'({ budget: { loan } }, { amount }) {
     Object.assign(loan, { allowance: loan.allowance + amount, asked: 0, recalled: false, shortAt: undefined });

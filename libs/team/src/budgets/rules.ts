@@ -1,4 +1,5 @@
 import { Refusal } from '#lib/rules';
+import { acceptQueueing } from '../calls/queueing.js';
 import type { Capability } from '../capability.js';
 import { stopTeam } from '../roster/stop.js';
 import type { TeamDecision } from '../team.js';
@@ -11,6 +12,8 @@ function giveBack(d: TeamDecision): void {
 
 export const credit: Capability<CreditInputs> = {
   inputs: {
+    'call.queued': acceptQueueing,
+    'call.admitted': acceptQueueing,
     'credit_return.requested'(d) {
       stopTeam(d);
       giveBack(d);

@@ -4,6 +4,7 @@ import type { Verdict } from '../approvals/events.js';
 import { hold, spend } from '../budgets/ledger.js';
 import type { Rate } from '../budgets/rates.js';
 import { clearDeadline, setDeadline } from '../deadlines.js';
+import type { Attachment } from '../equipment/workbench.js';
 import { leaseEnd } from '../remote/events.js';
 import { memberOf } from '../roster/members.js';
 import type { TaskLine } from '../tasks/tasks.js';
@@ -123,7 +124,7 @@ export interface CallInputs {
     rate?: Rate;
     prepaid?: true;
   };
-  'tool.returned': OfCall & { status: 'ok' | 'error' | 'unknown'; result: string };
+  'tool.returned': OfCall & { status: 'ok' | 'error' | 'unknown'; result: string; attachments?: Attachment[] };
   /** The host that was making the open calls is gone. */
   'calls.lost': Record<string, never>;
   'calls.returned': { turns: Seq[] };

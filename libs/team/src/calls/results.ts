@@ -65,7 +65,9 @@ function takeSummary(d: TeamDecision, turn: Turn): void {
     awaits: asks.filter((ask) => ask.from === member).map((ask) => ({ agent: ask.to.name, message: ask.message })),
     notes: has(conversation, 'memory') ? [...member.notes.values()].map((note) => note.seq) : [],
   };
-  goOn(d, turn, d.emit('transcript.compacted', facts, chain.id));
+  const compacted = d.emit('transcript.compacted', facts, chain.id);
+  if (d.state.bots.compacting.has(chain.id)) d.because(compacted, () => endTurn(d, turn, 'silent', {}));
+  else goOn(d, turn, compacted);
 }
 
 export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.returned']): void {

@@ -110,7 +110,8 @@ export function agent(name: string, thread = 'main') {
       ends('tool.returned', { status, result }),
     fails: (kind: CallFailure, more: Partial<TeamInputs['call.failed']> = {}) =>
       ends('call.failed', { kind, message: 'The provider said no.', ...more }),
-    needs: (tokens: number) => ends('call.failed', { kind: 'under_reserved', message: '', tokens }),
+    needs: (tokens: number, terms: Pick<TeamInputs['call.failed'], 'rate' | 'prepaid'> = {}) =>
+      ends('call.failed', { kind: 'under_reserved', message: '', tokens, ...terms }),
   };
 }
 

@@ -1,4 +1,7 @@
 import type { JsonObject } from '#lib/json';
+import type { Letter } from '#lib/rules';
+import { isSameRate } from '../budgets/rates.js';
+import type { Budget } from '../budgets/settings.js';
 import type { Call } from '../calls/events.js';
 import { teamRules } from '../decide.js';
 import { DAY } from '../roster/limits.js';
@@ -26,15 +29,25 @@ export class Dice {
   }
 }
 
-export function anyTeam(dice: Dice): Happening {
+const RATE = { input: 1.1, output: 4, max_output: 100 };
+const SPARE_RATE = { input: 0.3, output: 0.3, max_output: 400 };
+
+function anyBudget(dice: Dice): Budget {
+  const money = [{ daily_usd: 0.1 }, { monthly_usd: 0.2 }, { total_usd: 0.15 }, { daily_usd: 0 }];
+  return dice.oneIn(4) ? dice.pick<Budget>([...money, { monthly_tokens: 200_000 }, { total_tokens: 100_000 }]) : {};
+}
+
+export function anyTeam(dice: Dice, name = 'crew'): Happening {
   const names = NAMES.filter((_, index) => !dice.oneIn(index === 0 ? 9 : 5));
   const pairs = names.flatMap((from) => names.filter((to) => to !== from).map((to) => `${from}>${to}`));
   return crew({
+    name,
     agents: names.map((name) => ({
       name,
       tools: ['ops'],
       approve: dice.oneIn(6) ? ['team_chat_send'] : [],
       remote: dice.oneIn(7),
+      budget: dice.oneIn(3) ? anyBudget(dice) : undefined,
     })),
     edges: dice.oneIn(2) ? pairs.filter(() => !dice.oneIn(3)) : undefined,
     limits: {
@@ -50,6 +63,7 @@ export function anyTeam(dice: Dice): Happening {
     daily_tokens: dice.pick([10_000_000, 150_000, 70_000]),
     model: dice.oneIn(8) ? 'scripted' : undefined,
     fallback: dice.pick([undefined, 'test/spare']),
+    ...anyBudget(dice),
   });
 }
 
@@ -60,7 +74,7 @@ function anyText(dice: Dice): string {
   return `${names.map((name) => `@${name} `).join('')}${dice.pick(['look', 'why?', '42'])}`;
 }
 
-function anyTool(dice: Dice, { chain, member }: Turn) {
+function anyTool(dice: Dice, { chain, member }: Turn, prepaid?: true) {
   const asks = [...chain.asks].filter(({ from, to }) => from === member || to === member);
   const ask = dice.pick(asks) as (typeof asks)[number] | undefined;
   const message = ask?.message ?? 1;
@@ -74,6 +88,7 @@ function anyTool(dice: Dice, { chain, member }: Turn) {
       ? tool('ack_send', { message, restatement: 'I will look into it' })
       : tool('ack_verify', { message, correction: dice.pick(['', 'not quite']) });
   const hand = () => send(`@${dice.pick(NAMES)} over to you`, wishes());
+  const price = () => (dice.oneIn(2) ? { price: dice.pick([300, 30_000]), prepaid } : {});
   const id = () => dice.pick([1, 2, 3]);
   if (ask?.ack && dice.oneIn(2)) return ack();
   return dice.pick([
@@ -91,14 +106,14 @@ function anyTool(dice: Dice, { chain, member }: Turn) {
     () => tool('task_update', { id: id(), status: dice.pick(['completed', 'pending']), add_blocked_by: [id()] }),
     () => tool('memory_write', { name: 'note', text: dice.pick(['', 'remember']) }),
     () => tool('deploy', {}, { gated: dice.oneIn(2), repeatable: dice.oneIn(2) }),
-    () => tool('deploy', {}, {}),
-    () => tool('deploy', {}, { service: 2, gated: dice.oneIn(2), repeatable: dice.oneIn(2) }),
+    () => tool('deploy', {}, price()),
+    () => tool('deploy', {}, { service: 2, gated: dice.oneIn(2), repeatable: dice.oneIn(2), ...price() }),
     () => tool(dice.pick(['nothing', 'task_create'])),
   ])();
 }
 
 /** Another program takes the call, keeps it, ends it or dies. */
-function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call): Happening {
+function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call, prepaid?: true): Happening {
   const [agent, held] = [turn.member.name, { turn: turn.id, call, lease }];
   if (lease === undefined)
     return kind === 'remote' ? request('turn_take.requested', { agent }) : request('call_claim.requested', held);
@@ -107,7 +122,7 @@ function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call): Ha
     return request('heartbeat.received', { turn: turn.id, lease, agent: kind === 'remote' ? agent : undefined });
   if (kind === 'service')
     return request('tool.returned', { ...held, status: dice.pick(['ok', 'error']), result: 'result' });
-  const parts = [dice.oneIn(2) ? anyTool(dice, turn) : { type: 'text' as const, text: anyText(dice) }];
+  const parts = [dice.oneIn(2) ? anyTool(dice, turn, prepaid) : { type: 'text' as const, text: anyText(dice) }];
   return request('model.answered', {
     ...held,
     agent,
@@ -120,20 +135,25 @@ function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call): Ha
 }
 
 /** An agent ends one of the open calls, as a real one does: it never spends more than was reserved. */
-export function anyResult(dice: Dice, { team }: Story): Happening {
+export function anyResult(dice: Dice, { team, prepaid: hasBalance }: Story): Happening {
+  const prepaid = hasBalance || undefined;
   const turn = dice.pick([...team.turns.values()].filter(({ call }) => call)) as Turn | undefined;
   if (!turn?.call) return person.says(anyText(dice), { thread: dice.pick(THREADS) });
   const { kind, reserved, model } = turn.call;
-  if (kind === 'remote' || kind === 'service') return anyProgram(dice, turn, turn.call);
+  if (kind === 'remote' || kind === 'service') return anyProgram(dice, turn, turn.call, prepaid);
   const it = agent(turn.member.name, turn.chain.thread);
   if (kind === 'tool') return it.gets('result', dice.pick(['ok', 'ok', 'error', 'unknown']));
   const scripted = model === 'scripted' || undefined;
   const size = turn.needs || dice.pick([500, 500, 500, 500, 500, 20_000, 20_000, 80_000]);
-  if (!scripted && size > reserved) return it.needs(size);
+  const rate = model === 'test/spare' ? SPARE_RATE : RATE;
+  const isCovered = size <= reserved && isSameRate(rate, turn.call.rate) && (turn.call.prepaid || !prepaid);
+  if (!scripted && !isCovered) return it.needs(size, { rate, prepaid });
+  const ofCall = { turn: turn.id, call: turn.call.id };
+  if (turn.call.unmade || dice.oneIn(29)) return request(turn.call.unmade ? 'call.admitted' : 'call.queued', ofCall);
   if (dice.oneIn(9)) return it.fails(dice.pick(['retryable', 'retryable', 'fatal', 'context_full']));
-  const more = { usage: { input: size, cached: 0, output: 0 }, scripted };
+  const more = { usage: { input: size, cached: 0, output: 0 }, cost: scripted ? undefined : Math.floor(size * rate.input), scripted };
   if (dice.oneIn(2)) {
-    const parts = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () => anyTool(dice, turn));
+    const parts = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () => anyTool(dice, turn, prepaid));
     return it.says('', { ...more, parts });
   }
   return it.says(dice.pick([anyText(dice), anyText(dice), '42', '']), {
@@ -142,10 +162,13 @@ export function anyResult(dice: Dice, { team }: Story): Happening {
   });
 }
 
-export function anyMove(dice: Dice, story: Story): Happening {
+/** Only a story with an account has anyone to carry a letter to, and that carries the statements itself. */
+const isLost = ({ body }: Letter): boolean => (body as { type: string }).type !== 'credit_statement';
+
+export function anyMove(dice: Dice, story: Story, name?: string): Happening {
   if (!dice.oneIn(3)) return anyResult(dice, story);
   const { gates, chains, turns, born } = story.team;
-  if (born === 0) return anyTeam(dice);
+  if (born === 0) return anyTeam(dice, name);
   const someone = () => dice.pick([undefined, ...NAMES]);
   const says = () => {
     const output_schema = dice.oneIn(4) ? { type: 'number' } : undefined;
@@ -171,11 +194,11 @@ export function anyMove(dice: Dice, story: Story): Happening {
     () => after(dice.pick([SECOND, 30 * SECOND, MINUTE])),
     () => after(MINUTE),
     () => dice.pick([restart, shutsDown]),
-    () => anyTeam(dice),
+    () => anyTeam(dice, name),
     () => person.pauses(someone()),
     () => person.resumes(someone()),
     () => person.resumes(),
-    () => request('letter.delivered', { letter: story.team.mail.outbox[0]?.id ?? 0 }),
+    () => request('letter.delivered', { letter: story.team.mail.outbox.find(isLost)?.id ?? 0 }),
     () => request('state_write.requested', { key: dice.pick(KEYS), value: null }),
     () => request('task_update.requested', { id: dice.pick([1, 2]), status: dice.pick(['pending', 'completed']) }),
   ])();

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
+import type { Budget } from '../budgets/settings.js';
 import type { TeamEvent } from '../events.js';
 import type { Edge, Settings } from '../roster/events.js';
-
-const DAY = 86_400_000;
 
 type Check = (log: TeamEvent[]) => void;
 
@@ -147,17 +146,47 @@ export const PROMISES: Record<string, Check> = {
     }
   },
 
-  'no reservation overdraws the day'(log) {
-    const spent = new Map<number, number>();
-    const reserved = new Map<number, number>();
-    for (const [{ type, data, time, seq }, { daily_tokens }] of withSettings(log)) {
-      const day = Math.floor(time / DAY);
-      if (type === 'usage.assumed') raise(spent, day, data.tokens);
-      if (type === 'model.answered' && !data.scripted) raise(spent, day, data.usage.input + data.usage.output);
-      if (type === 'model.answered' || type === 'call.failed' || type === 'call.abandoned') reserved.delete(data.call);
-      if (type !== 'call.started' || !data.reserved) continue;
-      reserved.set(seq, data.reserved);
-      assert([...reserved.values()].reduce((a, b) => a + b, spent.get(day) ?? 0) <= daily_tokens, `at ${seq}`);
+  'no reservation overdraws a budget of the team or of a member'(log) {
+    const spent = new Map<string, number>();
+    const open = new Map<number, { owner: number; tokens: number; usd: number }>();
+    const members = new Map<string, { id: number; budget?: Budget }>();
+    const agents = new Map<number, string>();
+    let born = 0;
+    for (const [{ type, data, time, seq }, settings] of withSettings(log)) {
+      const date = new Date(time).toISOString();
+      const periods = { daily: date.slice(0, 10), monthly: date.slice(0, 7), total: born };
+      const memberIn = (turn: number) => members.get(agents.get(turn) ?? '') ?? assert.fail(`no member at ${seq}`);
+      const charge = (turn: number, tokens: number, usd = 0) => {
+        for (const owner of [0, memberIn(turn).id])
+          for (const period of Object.values(periods))
+            for (const [unit, by] of Object.entries({ tokens, usd })) raise(spent, `${owner} ${period} ${unit}`, by);
+      };
+      if (type === 'team.created') born = seq;
+      if (type === 'member.added') members.set(data.name, { id: seq, budget: data.budget });
+      if (type === 'member.changed') Object.assign(members.get(data.name) ?? {}, { budget: data.budget });
+      if (type === 'turn.started') agents.set(seq, data.agent);
+      if (type === 'usage.assumed') charge(data.turn, data.tokens, data.cost);
+      if (type === 'tool.charged') charge(data.turn, 0, data.cost);
+      if (type === 'model.answered' && !data.scripted) {
+        charge(data.turn, data.usage.input + data.usage.output, data.cost);
+        assert((data.cost ?? 0) <= (open.get(data.call)?.usd ?? 0), `more than was reserved at ${seq}`);
+      }
+      if (type === 'model.answered' || type === 'call.failed' || type === 'call.abandoned' || type === 'tool.returned')
+        open.delete(data.call);
+      if (type !== 'call.started') continue;
+      const member = memberIn(data.turn);
+      const call = { owner: member.id, tokens: data.reserved ?? 0, usd: data.cost ?? 0 };
+      open.set(seq, call);
+      for (const { id, budget = {} } of [{ id: 0, budget: settings }, member]) {
+        for (const [name, period] of Object.entries(periods)) {
+          for (const unit of ['tokens', 'usd'] as const) {
+            const most = (budget[`${name}_${unit}` as keyof Budget] ?? Infinity) * (unit === 'usd' ? 1e6 : 1);
+            const held = [...open.values()].filter(({ owner }) => id === 0 || owner === id).map((one) => one[unit]);
+            const all = held.reduce((a, b) => a + b, spent.get(`${id} ${period} ${unit}`) ?? 0);
+            assert(call[unit] === 0 || all <= most, `${name}_${unit} at ${seq}`);
+          }
+        }
+      }
     }
   },
 

@@ -11,6 +11,8 @@ export const NOON = Date.UTC(2027, 0, 4, 12);
 export class Story {
   readonly log: TeamEvent[] = [];
   now = NOON;
+  /** Whether its agents find that the account has a balance. */
+  prepaid = false;
 
   constructor(public team: Team = teamRules.initial()) {}
 

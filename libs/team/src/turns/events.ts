@@ -128,7 +128,7 @@ export const evolveTurns: Evolvers<Team, TurnEvents> = {
       restarts: 0,
       corrections: 0,
       compactions: 0,
-      mustCompact: false,
+      mustCompact: team.bots.compacting.has(chain.id),
       onFallback: false,
       scripted: false,
       needs: 0,
