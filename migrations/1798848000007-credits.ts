@@ -6,7 +6,14 @@ export class Credits1798848000007 implements MigrationInterface {
     await createTable(runner, 'prices', { key: ['name'], columns: { name: 'text', price: 'text' } });
     await createTable(runner, 'balances', {
       key: ['stream', 'account'],
-      columns: { stream: 'text', account: 'text', prepaid: 'bigint?', added: 'bigint', spent: 'bigint', lent: 'bigint' },
+      columns: {
+        stream: 'text',
+        account: 'text',
+        prepaid: 'bigint?',
+        added: 'bigint',
+        spent: 'bigint',
+        lent: 'bigint',
+      },
     });
     await createTable(runner, 'ledger', {
       key: ['stream', 'day', 'top_up', 'team'],

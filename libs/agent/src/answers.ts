@@ -24,7 +24,11 @@ const NO_ARGUMENTS = ['', 'null'];
 const BUILT_IN_PARAMETERS = new Map(BUILT_IN_TOOLS.map(({ name, parameters }) => [name, parameters]));
 
 /** Readies an answer for the log: parses each call's arguments, and stamps it with what the rules cannot know. */
-export function stampParts({ parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>, front: Front, terms?: Terms): AnswerPart[] {
+export function stampParts(
+  { parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>,
+  front: Front,
+  terms?: Terms,
+): AnswerPart[] {
   let calls = 0;
   return parts.map((part) => {
     if (part.type !== 'tool') return part;
@@ -41,7 +45,11 @@ function pricedTraits(tool: Tool, terms: Terms | undefined): OutsideTraits {
   return price ? { ...traitsOf(tool), price, prepaid: terms.prepaid || undefined } : traitsOf(tool);
 }
 
-function stampCall(part: Extract<ModelPart, { type: 'tool' }>, front: Front, terms: Terms | undefined): Extract<AnswerPart, { type: 'tool' }> {
+function stampCall(
+  part: Extract<ModelPart, { type: 'tool' }>,
+  front: Front,
+  terms: Terms | undefined,
+): Extract<AnswerPart, { type: 'tool' }> {
   const { id, name, provider } = part;
   const parsed = parseJson(NO_ARGUMENTS.includes(part.arguments.trim()) ? '{}' : part.arguments);
   if ('problem' in parsed || !isJsonObject(parsed.value)) {

@@ -55,7 +55,13 @@ function compactionRequest(model: Model, transcript: Transcript, retries: number
 }
 
 /** Why the request must not be sent as it is, if there is a reason. */
-function obstacle(job: Job, model: Model, request: Request, price: Price | undefined, prepaid: boolean): Failure | undefined {
+function obstacle(
+  job: Job,
+  model: Model,
+  request: Request,
+  price: Price | undefined,
+  prepaid: boolean,
+): Failure | undefined {
   const room = model.contextWindow * FULL - model.maxOutput;
   if (request.likelyTokens > room) {
     const message = `It has about ${Math.round(request.likelyTokens)} tokens, and ${model.id} has room for ${Math.round(room)}.`;
@@ -184,7 +190,10 @@ class LiveRequest implements ModelRequest {
     const { job } = this;
     const { host } = job.place;
     const data = { turn: job.turn.id, call: job.call.id };
-    const timer = setTimeout(() => job.isWanted && host.report({ type: 'call.queued', actor: job.actor, data }), SHORT_WAIT);
+    const timer = setTimeout(
+      () => job.isWanted && host.report({ type: 'call.queued', actor: job.actor, data }),
+      SHORT_WAIT,
+    );
     const admit = async (): Promise<void> => {
       // Until this is durable, a crash would take the call for one that was never made.
       host.report({ type: 'call.admitted', actor: job.actor, data });

@@ -62,5 +62,8 @@ export async function readLedger(
     SELECT day, top_up, team, amount, remarks FROM ledger
     WHERE stream = ${stream} AND (day, top_up, team) < (${day}, ${topUp}, ${team})
     ORDER BY day DESC, top_up DESC, team DESC LIMIT ${limit}`;
-  return rows.map((row) => ({ ...row, remarks: row.remarks ? (JSON.parse(row.remarks) as LedgerRow['remarks']) : undefined }));
+  return rows.map((row) => ({
+    ...row,
+    remarks: row.remarks ? (JSON.parse(row.remarks) as LedgerRow['remarks']) : undefined,
+  }));
 }

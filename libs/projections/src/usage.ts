@@ -76,5 +76,8 @@ export async function findChainEnds(store: Store, stream: string, before: Seq, l
   const rows = await store.sql<{ seqs: string }>`
     SELECT seqs FROM log_index WHERE stream = ${stream} AND name LIKE ${prefix}`;
   const ends = rows.flatMap(({ seqs }) => seqs.split(',').map(Number));
-  return ends.filter((seq) => seq < before).sort((a, b) => b - a).slice(0, limit);
+  return ends
+    .filter((seq) => seq < before)
+    .sort((a, b) => b - a)
+    .slice(0, limit);
 }

@@ -46,7 +46,9 @@ function addBalanceCommands(program: Command): void {
     .description('show the balance')
     .option(...ACCOUNT)
     .action(
-      connected(async (session, options: OfCredit) => showCredit(session, await session.client.call('credit.get', options))),
+      connected(async (session, options: OfCredit) =>
+        showCredit(session, await session.client.call('credit.get', options)),
+      ),
     );
 
   const changes = [
@@ -72,7 +74,9 @@ function addBalanceCommands(program: Command): void {
     .description('stop holding the account to its balance, for the operator alone')
     .option(...ACCOUNT)
     .action(
-      connected(async (session, options: OfCredit) => showCredit(session, await session.client.call('credit.lift', options))),
+      connected(async (session, options: OfCredit) =>
+        showCredit(session, await session.client.call('credit.lift', options)),
+      ),
     );
 
   credit
@@ -133,10 +137,16 @@ function addPriceCommands(program: Command): void {
     .option('--output <dollars>', 'for a million tokens of output', amountOfDollars)
     .option('--call <dollars>', 'for one call of a tool', amountOfDollars)
     .action(
-      connected(async ({ client, show }, name: string, { cacheWrite, ...price }: Omit<SetPrice, 'name'> & { cacheWrite?: number }) => {
-        const done = await client.call('price.set', { name, ...price, cache_write: cacheWrite });
-        show(done, () => `Set the price of ${oneLine(name)}.`);
-      }),
+      connected(
+        async (
+          { client, show },
+          name: string,
+          { cacheWrite, ...price }: Omit<SetPrice, 'name'> & { cacheWrite?: number },
+        ) => {
+          const done = await client.call('price.set', { name, ...price, cache_write: cacheWrite });
+          show(done, () => `Set the price of ${oneLine(name)}.`);
+        },
+      ),
     );
 
   prices

@@ -9,7 +9,9 @@ export function addUsageCommand(program: Command): void {
   program
     .command('usage')
     .description('sum up model calls, tokens and cost')
-    .addOption(new Option('--by <what>', 'a line for each').choices(['team', 'agent', 'model', 'chain', 'day']).default('team'))
+    .addOption(
+      new Option('--by <what>', 'a line for each').choices(['team', 'agent', 'model', 'chain', 'day']).default('team'),
+    )
     .option('--team <team>', "only this team's")
     .option('--from <day>', 'the first day (UTC) to count, such as 2027-01-31')
     .option('--to <day>', 'the last day to count')

@@ -87,7 +87,10 @@ export const creditHandlers: Handlers<typeof creditOperations> = {
   async 'price.remove'({ name }, { parts }) {
     const removed = await parts.store.sql`DELETE FROM prices WHERE name = ${name} RETURNING name`;
     if (removed.length === 0)
-      throw new Refusal('not_found', `No price was set for ${JSON.stringify(name)}. List them with: muster price list.`);
+      throw new Refusal(
+        'not_found',
+        `No price was set for ${JSON.stringify(name)}. List them with: muster price list.`,
+      );
     await parts.features.credits.changed();
     return DONE;
   },

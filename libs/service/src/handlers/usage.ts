@@ -14,7 +14,11 @@ function dayNumber(day: string): number {
 }
 
 /** A page may be short, since chains that ended after `to` are passed over. */
-async function byChain(store: Store, query: Pick<UsageQuery, 'stream' | 'from' | 'to' | 'limit'>, before: Seq): Promise<UsagePage> {
+async function byChain(
+  store: Store,
+  query: Pick<UsageQuery, 'stream' | 'from' | 'to' | 'limit'>,
+  before: Seq,
+): Promise<UsagePage> {
   const { stream, from, to, limit } = query;
   if (stream === undefined) throw new Refusal('invalid', "Usage by chain is one team's. Name the team.");
   const log = await StoredLog.open(store, stream);
@@ -38,7 +42,8 @@ export const usageHandlers: Handlers<typeof usageOperations> = {
     const stream = team === undefined ? undefined : teamStream(account, team).id;
     const query = { account, stream, from: dayNumber(from), to: dayNumber(to), offset };
     await parts.runtime.projected(account);
-    if (by === 'chain') return byChain(parts.store, { ...query, limit: request.limit ?? DEFAULT_PAGE }, offset || Infinity);
+    if (by === 'chain')
+      return byChain(parts.store, { ...query, limit: request.limit ?? DEFAULT_PAGE }, offset || Infinity);
     return page(
       request,
       async (limit) => (await readUsage(parts.store, { ...query, by, limit })).map((row, index) => ({ row, index })),

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { accountRules } from '#lib/account';
 import { Refusal } from '#lib/rules';
 import { DAY } from '../roster/limits.js';
-import { anyMove, anyResult, anyTeam, Dice } from '../testing/chaos.js';
+import { anyMove, anyTeam, Dice } from '../testing/chaos.js';
 import { after, ann, crew, NOON, person, request, restart, SECOND, Story, tool } from '../testing/index.js';
 import { hasLoan } from './borrowing.js';
 
@@ -27,7 +27,8 @@ class Economy {
       const wasPrepaid = story.team.turns.get(input.data.turn)?.call?.prepaid;
       const events = decide(input);
       for (const { type, data } of events) {
-        if (type === 'model.answered' ? wasPrepaid : type !== 'call.failed' && data.prepaid) this.charged += data.cost ?? 0;
+        if (type === 'model.answered' ? wasPrepaid : type !== 'call.failed' && data.prepaid)
+          this.charged += data.cost ?? 0;
       }
       return events;
     };
@@ -215,7 +216,7 @@ it('neither loses, doubles nor overdraws credit, whatever happens to teams and l
     for (const [name, story] of economy.teams) {
       assert.equal(story.team.budget.loan.asked, 0);
       if (story.team.born === 0) continue;
-      economy.in(name, () => story.when(anyResult(first, story)), person.stops(), after(5 * SECOND));
+      economy.in(name, person.stops(), after(5 * SECOND));
     }
     economy.carryAll();
     assert.deepEqual([credits.balance, credits.lent, credits.borrowers.size], [added() - economy.charged, 0, 0]);

@@ -31,8 +31,7 @@ export function reviewLoan(d: TeamDecision): void {
   const mustReport = isOpen && (loan.recalled || hasFinished);
   // Less than nothing is free if a provider has billed beyond the worst case. The balance must bear that at once.
   if (mustReport || free < 0 || wanted(d.state) !== loan.asked) return sendStatement(d);
-  if (!loan.deadline && isOpen)
-    d.emit('credit_report.scheduled', { until: d.now + STATEMENT_DELAY });
+  if (!loan.deadline && isOpen) d.emit('credit_report.scheduled', { until: d.now + STATEMENT_DELAY });
 }
 
 /** Whether the team holds something of the account's, has spent something that it has not reported, or has asked. */

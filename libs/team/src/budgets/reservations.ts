@@ -61,4 +61,3 @@ export function hasWaitedInVain(d: TeamDecision, turn: Turn): boolean {
   const waited = d.now - (turn.unpaidSince ?? d.now);
   return waited >= d.state.settings.limits.budget_timeout && reservation(d.state, turn) === undefined;
 }
-

@@ -151,7 +151,11 @@ export function anyResult(dice: Dice, { team, prepaid: hasBalance }: Story): Hap
   const ofCall = { turn: turn.id, call: turn.call.id };
   if (turn.call.unmade || dice.oneIn(29)) return request(turn.call.unmade ? 'call.admitted' : 'call.queued', ofCall);
   if (dice.oneIn(9)) return it.fails(dice.pick(['retryable', 'retryable', 'fatal', 'context_full']));
-  const more = { usage: { input: size, cached: 0, output: 0 }, cost: scripted ? undefined : Math.floor(size * rate.input), scripted };
+  const more = {
+    usage: { input: size, cached: 0, output: 0 },
+    cost: scripted ? undefined : Math.floor(size * rate.input),
+    scripted,
+  };
   if (dice.oneIn(2)) {
     const parts = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () => anyTool(dice, turn, prepaid));
     return it.says('', { ...more, parts });
