@@ -5,6 +5,7 @@ import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
 import { address, ROOM_DOCS as DOCS, roomMessages, roomTopic, rounds, speakingTime } from '../team-file/rooms.js';
 import { MessagePage } from './chat.js';
+import { GivenFile } from './workspace.js';
 
 export class OfRoom extends OfTeam {
   @Field(name, "The room's name.") room!: string;
@@ -67,6 +68,7 @@ export class RoomPage extends Page {
 export class PostInRoom extends OfRoom {
   @Field(text({ min: 1 })) text!: string;
   @Optional(address, 'The seat that is to speak. With it, the text is not searched for mentions.') to?: string;
+  @Optional([GivenFile], 'Seats of other teams and peers get only their text.') attachments?: GivenFile[];
   @Optional(object, 'Goes to every outside tool of the chain. No model can change it.') metadata?: JsonObject;
 }
 

@@ -49,8 +49,7 @@ export class Deliveries extends Feature {
   }
 
   private get peers(): PeerLine {
-    const { peers } = this.parts.features;
-    return ('names' in peers ? peers : { names: () => Promise.resolve([]) }) as unknown as PeerLine;
+    return this.parts.features.peers;
   }
 
   /** The bot that an address means in the host's team, in its own spelling. A refusal says which there are. */

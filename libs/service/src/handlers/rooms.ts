@@ -2,15 +2,15 @@ import type { roomOperations, RoomView, SavedRoom } from '#lib/api';
 import { known } from '#lib/rules';
 import {
   eventOf,
-  isLocal,
-  isWellFormed,
-  readAddress,
   requireRoom,
+  SEATS,
+  writeAddress,
   type Room,
   type RoomSettings,
   type Team,
   type TeamEvent,
 } from '#lib/team';
+import { attach } from '../workbench/attachments.js';
 import { chatHandlers } from './chat.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { numberAfter, page } from './paging.js';
@@ -44,15 +44,13 @@ function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoom {
   return savedView(host.state, known(eventOf(events, 'room.saved'), 'room').data);
 }
 
-/** The rules know only the team's own members. A seat that the room has already may stay, whatever has become of it. */
-async function requireGuests(team: TeamContext, members: string[], seated: string[] = []): Promise<void> {
-  const { host, parts } = team;
-  const home = await team.read((state) => state.settings.name);
-  for (const written of members.slice(0, 10)) {
-    const address = readAddress(written, home);
-    if (isLocal(address) || !isWellFormed(address) || seated.includes(written)) continue;
-    await parts.features.deliveries.locate(host, written);
-  }
+/** Finds the bots that the rules cannot see. A seat that the room has already may stay, whatever has become of it. */
+async function locateAll(team: TeamContext, members: string[], seated: string[] = []): Promise<string[]> {
+  await team.read(() => undefined);
+  if (members.length > SEATS.most) return members;
+  const locate = async (written: string): Promise<string> =>
+    seated.includes(written) ? written : writeAddress(await team.parts.features.deliveries.locate(team.host, written));
+  return Promise.all(members.map(locate));
 }
 
 export const roomHandlers: Handlers<typeof roomOperations> = {
@@ -75,24 +73,25 @@ export const roomHandlers: Handlers<typeof roomOperations> = {
 
   'room.get': ({ room }, team) => team.read((state) => roomView(state, requireRoom(state, room))),
 
-  async 'room.create'({ name, members, description, rounds, messages, turn_seconds }, team) {
-    await requireGuests(team, members);
+  async 'room.create'({ name, members: given, description, rounds, messages, turn_seconds }, team) {
+    const members = await locateAll(team, given);
     const wishes = { name, members, description, rounds, messages, turn_seconds };
     return saved(team, await team.change('room_create.requested', wishes));
   },
 
-  async 'room.update'({ room, members, description, rounds, messages, turn_seconds }, team) {
-    if (members)
-      await requireGuests(team, members, await team.read((state) => requireRoom(state, room).settings.members));
+  async 'room.update'({ room, members: given, description, rounds, messages, turn_seconds }, team) {
+    const { settings } = await team.read((state) => requireRoom(state, room));
+    const members = given && (await locateAll(team, given, settings.members));
     const wishes = { room, members, description, rounds, messages, turn_seconds };
     return saved(team, await team.change('room_update.requested', wishes));
   },
 
   'room.delete': ({ room }, team) => team.change('room_delete.requested', { room }).then(() => DONE),
 
-  async 'room.post'({ room, text, to, metadata }, team) {
+  async 'room.post'({ room, text, to, metadata, attachments: files }, team) {
+    const attachments = await attach(team, files);
     const { traceparent } = team.caller;
-    const events = await team.change('room_message.received', { room, text, to, metadata, traceparent });
+    const events = await team.change('room_message.received', { room, text, to, attachments, metadata, traceparent });
     const { cause, chain, data } = known(eventOf(events, 'room.opened'), 'message');
     return { id: known(cause, 'message'), chain: known(chain, 'chain'), mentions: data.mentions };
   },

@@ -8,7 +8,7 @@ export function givesOutput({ chain, member }: Turn): boolean {
 
 /** Whether nothing else can happen in the chain, so that this turn must give the output now. */
 export function isLastChance({ chain }: Turn): boolean {
-  return !chain.output && chain.turns.size === 1 && chain.wakes.size === 0 && chain.asks.size === 0;
+  return !chain.output && chain.turns.size === 1 && chain.wakes.size + chain.asks.size + chain.holds.size === 0;
 }
 
 export function readOutput({ chain }: Turn, text: string): { value: Json } | { problem: string } {

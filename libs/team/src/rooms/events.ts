@@ -1,5 +1,7 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import { chainOf, type Chain } from '../chains/events.js';
+import type { Words } from '../deliveries/summons/events.js';
+import type { Attachment } from '../equipment/workbench.js';
 import { fold, USER } from '../roster/names.js';
 import type { Metadata, Team } from '../team.js';
 
@@ -30,10 +32,8 @@ export interface Seat {
   read: Seq;
 }
 
-export interface Said {
+export interface Said extends Words {
   id: Seq;
-  author: string;
-  text: string;
 }
 
 export interface Room {
@@ -83,14 +83,21 @@ export interface RoomInputs {
   'room_create.requested': RoomWishes;
   'room_update.requested': Partial<Omit<RoomSettings, 'name'>> & { room: string };
   'room_delete.requested': { room: string };
-  'room_message.received': { room: string; text: string; to?: string; metadata?: Metadata; traceparent?: string };
+  'room_message.received': {
+    room: string;
+    text: string;
+    to?: string;
+    attachments?: Attachment[];
+    metadata?: Metadata;
+    traceparent?: string;
+  };
 }
 
 export interface RoomEvents extends RoomInputs {
   'room.saved': RoomSettings & { thread: string; declared?: true; created?: true };
   'room.deleted': { name: string; thread: string };
   /** A person wrote the message before this event. With no `mentions` of a seat, all who are not stopped may speak. */
-  'room.opened': { room: string; mentions: { to: string; outcome: SeatOutcome }[] };
+  'room.opened': { room: string; mentions: { to: string; outcome: SeatOutcome }[]; attachments?: Attachment[] };
   'room.called': { room: string; seat: string; round: number; place: number; until: Instant };
   /** The seat wrote the message before this event. */
   'room.spoke': { room: string; seat: string; named: string[]; everyone?: true };
@@ -117,12 +124,16 @@ function seatOf(room: Room, address: string): Seat {
   return known(findSeat(room, address), 'seat');
 }
 
-function remember({ room: { recent }, chain }: RoomRun, author: string): void {
+function lengthOf({ text, attachments = [] }: Said): number {
+  return attachments.reduce((sum, file) => sum + (file.text?.length ?? 0), text.length);
+}
+
+function remember({ room: { recent }, chain }: RoomRun, author: string, attachments?: Attachment[]): void {
   const { id, text } = known(chain.last, 'message');
-  recent.push({ id, author, text });
-  let characters = recent.reduce((sum, said) => sum + said.text.length, 0);
+  recent.push({ id, author, text, attachments });
+  let characters = recent.reduce((sum, said) => sum + lengthOf(said), 0);
   while (recent.length > KEPT.messages || (recent.length > 1 && characters > KEPT.characters))
-    characters -= recent.shift()?.text.length ?? 0;
+    characters -= lengthOf(known(recent.shift(), 'message'));
 }
 
 function yieldFloor(run: RoomRun, hasRead: boolean): void {
@@ -153,7 +164,7 @@ export const evolveRooms: Evolvers<Team, RoomEvents> = {
   'room.deleted'(team, { name }) {
     team.rooms.all.delete(fold(name));
   },
-  'room.opened'(team, { room: name, mentions }, event) {
+  'room.opened'(team, { room: name, mentions, attachments }, event) {
     const [room, chain] = [roomOf(team, name), chainOf(team, event)];
     const seated = mentions.filter(({ outcome }) => outcome !== 'unknown');
     for (const { to, outcome } of seated) seatOf(room, to).stopped = outcome === 'stopped';
@@ -163,7 +174,7 @@ export const evolveRooms: Evolvers<Team, RoomEvents> = {
     team.rooms.runs.set(chain.id, run);
     room.runs.push(run);
     chain.holds.set(event.seq, { what: `the rounds in ${room.settings.name}` });
-    remember(run, USER);
+    remember(run, USER, attachments);
   },
   'room.called'(team, { seat: address, round, place, until }, event) {
     const run = runOf(team, event);

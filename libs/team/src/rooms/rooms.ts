@@ -78,14 +78,14 @@ export function deleteRoom(d: TeamDecision, room: Room): void {
 
 /** A person's message starts a chain, whose rounds begin once whoever is speaking has finished. */
 export function postInRoom(d: TeamDecision, request: Message): void {
-  const { text, metadata, traceparent } = request;
+  const { text, attachments, metadata, traceparent } = request;
   const room = requireRoom(d.state, request.room);
   const { thread, settings } = room;
   requireFit(d.state, text);
   const mentions = mentionsOf(d.state, room, request);
   const { id: chain } = startChain(d, { thread, metadata, traceparent });
-  const message = d.emit('message.posted', { author: USER, text, thread }, chain);
-  const opened = d.emit('room.opened', { room: settings.name, mentions }, chain, message);
+  const message = d.emit('message.posted', { author: USER, text, thread, attachments }, chain);
+  const opened = d.emit('room.opened', { room: settings.name, mentions, attachments }, chain, message);
   if (d.state.needsYou.has(thread)) d.emit('attention.cleared', { thread }, chain, message);
   d.because(opened, () => {
     for (const overtaken of room.runs.slice(1, -1)) endRounds(d, overtaken, 'superseded');

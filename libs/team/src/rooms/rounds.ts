@@ -54,7 +54,7 @@ function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round, place }:
       patience,
       conversation: String(room.id),
       reason: 'room',
-      messages: newsFor(seat, room.recent, seat.read).map(({ author, text }) => ({ author, text })),
+      messages: newsFor(seat, room.recent, seat.read).map(({ id, ...words }) => words),
       instruction: yourTurn(room, seat),
       depth: 1,
       turns: 1,

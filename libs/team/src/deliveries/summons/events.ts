@@ -1,10 +1,11 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import { chainOf, type Chain, type ChainUsage } from '../../chains/events.js';
 import { clearDeadline, setDeadline, type Timer } from '../../deadlines.js';
+import type { Attachment } from '../../equipment/workbench.js';
 import type { Metadata, Team } from '../../team.js';
 import type { BotAddress } from '../addresses.js';
 
-export type Words = { author: string; text: string };
+export type Words = { author: string; text: string; attachments?: Attachment[] };
 
 /** "Take a turn on these messages." Deliveries and rooms both ask this, of any address. */
 export interface TurnRequest {

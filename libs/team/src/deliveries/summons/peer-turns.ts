@@ -1,5 +1,4 @@
 import type { Seq } from '#lib/rules';
-import type { Words } from './events.js';
 
 /** The errand that has a peer take a turn. */
 export const PEER_TURN = 'peer_turn';
@@ -12,7 +11,7 @@ export type PeerTurn = {
   /** What the peer is told before the messages. */
   instruction: string;
   /** Each author is `user`, `team/name` or `peer:name`. */
-  messages: Words[];
+  messages: { author: string; text: string }[];
   /** The depth at which the peer's turn runs. */
   depth: number;
   /** For the rules, which find by it who waits. */

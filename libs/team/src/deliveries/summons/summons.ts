@@ -28,7 +28,7 @@ export function summon(d: TeamDecision, chain: Chain, { owner, to, patience, ...
   const summons = d.emit('summons.sent', { owner, to, turns: request.turns, until }, chain.id);
   const { id, metadata, traceparent } = chain;
   const arrival = { ...request, summons, owner, agent: to.name, chain: id, metadata, traceparent };
-  const messages = request.messages.map((words) => signedAbroad(words, home));
+  const messages = request.messages.map((words) => forAbroad(words, home));
   d.because(summons, () => {
     if (to.peer) {
       const { conversation, instruction, depth } = request;
@@ -39,8 +39,13 @@ export function summon(d: TeamDecision, chain: Chain, { owner, to, patience, ...
   });
 }
 
-function signedAbroad({ author, text }: Words, home: string): Words {
-  return { author: author === USER || /[/:]/.test(author) ? author : `${home}/${author}`, text };
+/** Elsewhere a bare name would mean someone else, and a file, which is stored with this team, cannot be read. */
+function forAbroad({ author, text, attachments = [] }: Words, home: string): PeerTurn['messages'][number] {
+  const files = attachments.map((file) => `Attached: ${file.name}\n${file.text ?? '(It has no text to show here.)'}`);
+  return {
+    author: author === USER || /[/:]/.test(author) ? author : `${home}/${author}`,
+    text: [text, ...files].join('\n\n'),
+  };
 }
 
 /** Stops the owner's summons, if it has one, and all that followed from it. */
