@@ -10,7 +10,7 @@ import type { SeatActor } from './machines.js';
 import { think } from './thinking.js';
 import { useTool } from './using-tools.js';
 
-export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox' | 'terms' | 'lookups'> & {
+export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox' | 'terms' | 'lookups' | 'refine'> & {
   errands: Record<string, RunErrand>;
 };
 

@@ -16,6 +16,8 @@ export interface Workplace {
   toolbox: Toolbox;
   terms(account: string): Promise<Terms>;
   lookups: Record<string, Lookup>;
+  /** Readies an outside tool's output or error for the log and the model. */
+  refine: (text: string, job: Job) => Promise<string>;
   tokens: LiveTokens;
 }
 

@@ -1,10 +1,13 @@
 import type { LanguageModelV3ToolResultPart } from '@ai-sdk/provider';
 import { digest } from '#lib/log';
-import { assistantPart, BYTES_PER_TOKEN, type Message, type Prompting } from '#lib/models';
+import { assistantPart, BYTES_PER_TOKEN, filePart, TOOL_FILES, type Message, type Prompting } from '#lib/models';
 import { known, type Seq } from '#lib/rules';
-import { textOf, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
+import { textOf, type Attachment, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
 import * as say from './prompts/wakes.js';
 import { Sources, type ReadEvents } from './sources.js';
+
+/** What an image or a scanned page counts as in `bytes`: no fewer than the tokens that providers charge for one. */
+const PICTURE_BYTES = 6000;
 
 export function tokensIn(bytes: number): number {
   return Math.ceil(bytes / BYTES_PER_TOKEN);
@@ -26,6 +29,8 @@ export class Transcript {
   /** The size of the last request and its answer as the provider counted it, and `bytes` at that point. */
   counted: { tokens: number; bytes: number } | undefined;
   private notes = new Set<Seq>();
+  /** The files that go with the next message from the user's side. */
+  private files: Attachment[] = [];
   private calls: ToolCall[] = [];
   private results: LanguageModelV3ToolResultPart[] = [];
 
@@ -42,6 +47,7 @@ export class Transcript {
       else if (event.type === 'tool.finished') this.finished(sources, event);
       else if (event.type === 'turn.corrected') this.tell([say.notice(event.data.text)]);
       else if (event.type === 'transcript.compacted') this.restart(sources, event);
+      else if (event.type === 'context.carried') this.tell(say.carriedLines(event.data.text));
       this.through = seq;
     }
   }
@@ -57,6 +63,7 @@ export class Transcript {
       return { wake, messages: messages.map((message) => sources.at<'message.posted'>(message)) } as say.Shown;
     });
     this.wakes = shown.map(say.promptingOf);
+    this.files = shown.flatMap(({ messages }) => messages.flatMap(({ data }) => data.attachments ?? []));
     // Notes are told in the transcript, once each, so that writing one does not change the front of the prompt.
     const notes = (facts.notes ?? [])
       .filter((seq) => !this.notes.has(seq))
@@ -91,7 +98,10 @@ export class Transcript {
     const value = edited ? `A person changed the arguments to ${JSON.stringify(edited)}. ${result}` : result;
     const output = { type: status === 'ok' ? 'text' : 'error-text', value: value || '(no output)' } as const;
     this.results.push({ type: 'tool-result', toolCallId: call.id, toolName: call.name, output });
-    if (this.results.length === this.calls.length) this.push({ role: 'tool', content: this.results.splice(0) });
+    if (data.result === undefined) this.files.push(...(sources.at<'tool.returned'>(cause).data.attachments ?? []));
+    if (this.results.length < this.calls.length) return;
+    this.push({ role: 'tool', content: this.results.splice(0) });
+    if (this.files.length > 0) this.tell([TOOL_FILES, ...this.files.map((file) => JSON.stringify(say.described(file)))]);
   }
 
   private restart(sources: Sources, { data, cause }: TeamEvent<'transcript.compacted'>): void {
@@ -109,7 +119,9 @@ export class Transcript {
   }
 
   private tell(lines: string[]): void {
-    this.push({ role: 'user', content: [{ type: 'text', text: lines.join('\n') }] });
+    const shown = this.files.splice(0).filter(({ pictures }) => pictures);
+    this.push({ role: 'user', content: [{ type: 'text', text: lines.join('\n') }, ...shown.map(filePart)] });
+    for (const { pictures = 0 } of shown) this.bytes += pictures * PICTURE_BYTES;
   }
 
   private push(message: Message): void {

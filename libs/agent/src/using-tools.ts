@@ -1,6 +1,7 @@
+import { attachmentOf, MOST_FILES, withTextsCut } from '#lib/files';
 import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
-import { argumentsOf, chatRead, TEAM_TOOLS, unknownOutcome, type Step, type TeamInputs } from '#lib/team';
+import { argumentsOf, chatRead, TEAM_TOOLS, unknownOutcome, type Attachment, type Step, type TeamInputs } from '#lib/team';
 import { OutcomeUnknown, traitsOf, WithFiles, type ToolResult } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
@@ -12,8 +13,12 @@ export function callKey(stream: string, step: Step): string {
   return `${stream}-${step.answer}-${step.next}`;
 }
 
-export function outputText(output: Json | undefined = ''): string {
-  return excerpt(typeof output === 'string' ? output : JSON.stringify(output), MOST_OUTPUT);
+function asText(output: Json | undefined = ''): string {
+  return typeof output === 'string' ? output : JSON.stringify(output);
+}
+
+export function outputText(output: Json | undefined): string {
+  return excerpt(asText(output), MOST_OUTPUT);
 }
 
 /** Runs the outside tool that the turn waits for. */
@@ -22,18 +27,32 @@ export const useTool: Perform = async (job) => {
   const step = known(turn.step, 'step');
   const toolCall = known(step.calls[step.next], 'tool call');
   const key = callKey(place.host.stream.id, step);
-  let ending: Pick<TeamInputs['tool.returned'], 'status' | 'result'>;
+  let ending: Pick<TeamInputs['tool.returned'], 'status' | 'result' | 'attachments'>;
+  // The rules read what a built-in tool has looked up, so that stays as it is.
+  const isBuiltIn = toolCall.name === chatRead.name || TEAM_TOOLS.has(toolCall.name);
+  const refined = async (text: string): Promise<string> => outputText(isBuiltIn ? text : await place.refine(text, job));
   try {
     const run = await find(job, toolCall.name, key);
     if (!job.isWanted) return undefined;
     const result = await run(argumentsOf(step, toolCall));
-    ending = { status: 'ok', result: outputText(result instanceof WithFiles ? result.output : result) };
+    const { output, files } = result instanceof WithFiles ? result : { output: result, files: undefined };
+    const attachments = files && (await stored(job, files));
+    ending = { status: 'ok', result: await refined(asText(output)), attachments };
   } catch (error) {
-    const message = excerpt(error instanceof Error ? error.message : String(error), 4000);
+    const message = await refined(error instanceof Error ? error.message : String(error));
     ending = error instanceof OutcomeUnknown ? unknownOutcome(message) : { status: 'error', result: message };
   }
   return { type: 'tool.returned', actor: job.actor, data: { turn: turn.id, call: call.id, ...ending } };
 };
+
+async function stored({ place, signal }: Job, files: WithFiles['files']): Promise<Attachment[]> {
+  const { facilities, stream } = place.host;
+  const attachments: Attachment[] = [];
+  for (const { name, data } of files.slice(0, MOST_FILES)) {
+    attachments.push(await attachmentOf(facilities.store, stream.id, excerpt(name, 200), data, signal));
+  }
+  return withTextsCut(attachments);
+}
 
 async function find(job: Job, name: string, key: string): Promise<(args: JsonObject) => Promise<ToolResult>> {
   const { turn, place } = job;

@@ -59,6 +59,8 @@ export function erase(runtime: Runtime, { stream, name, actor }: Target): Promis
       await replaceLog(store, stream.id, sealLines(origin(stream.id), records.map(encode)));
     }
     await store.sql`DELETE FROM blobs WHERE owner = ${stream.id}`;
+    // An upload outlives its use for a while, in case the request is sent again.
+    await store.sql`DELETE FROM uploads WHERE account = ${stream.account} AND used = 1`;
     await store.sql`UPDATE streams SET name = NULL, due = NULL WHERE id = ${stream.id}`;
     if (store.dialect === 'sqlite') await rewriteFile(store);
     return known(records.at(-1), 'erasure').data;

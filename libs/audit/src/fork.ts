@@ -1,4 +1,5 @@
 import type { Point } from '#lib/api';
+import { copyBlobs } from '#lib/files';
 import { ACTIVE, encode, headOf, origin, sealLines, type Append, type StreamRef } from '#lib/log';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
@@ -74,11 +75,7 @@ export async function fork(
       for await (const events of eventsBetween(source, 0, at)) await stage(events);
       await stage(forking);
       // Only those of the copied events: a later soul is not part of the fork's past.
-      for (const digest of blobs) {
-        await store.sql`
-          INSERT INTO blobs SELECT ${stream.id}, digest, content FROM blobs
-          WHERE owner = ${source.stream} AND digest = ${digest} ON CONFLICT DO NOTHING`;
-      }
+      await copyBlobs(store, source.stream, stream.id, blobs);
       // Listed as due, so that a node names it even if this one dies before it can.
       await store.append([{ stream, listing: { name: null, due: ACTIVE } }]);
       await store.sql`UPDATE commits SET stream = ${stream.id} WHERE stream = ${staged.id}`;

@@ -5,7 +5,7 @@ import { extract } from './extract.js';
 const IMAGES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 const MOST_SHOWN_BYTES = 3_750_000;
 const MOST_SHOWN_PAGES = 20;
-const PDF = 'application/pdf';
+export const PDF = 'application/pdf';
 
 /** What a model can make of a file. With neither text nor pictures, nothing. */
 export interface Content {

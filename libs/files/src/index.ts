@@ -1,3 +1,4 @@
+export * from './attachment.js';
 export * from './content.js';
 export { extract } from './extract.js';
 export { extractHere } from './extracting.js';

@@ -22,3 +22,11 @@ export async function readPart(store: Store, stream: string, part: string): Prom
   const content = await readBlob(store, stream, part);
   return content && /^"[\w+/=]*"$/.test(content) ? content.slice(1, -1) : undefined;
 }
+
+export async function copyBlobs(store: Store, from: string, to: string, digests: Iterable<string>): Promise<void> {
+  for (const name of digests) {
+    await store.sql`
+      INSERT INTO blobs SELECT ${to}, digest, content FROM blobs
+      WHERE owner = ${from} AND digest = ${name} ON CONFLICT DO NOTHING`;
+  }
+}

@@ -2,10 +2,11 @@ import type {
   LanguageModelV3,
   LanguageModelV3CallOptions as CallOptions,
   LanguageModelV3FunctionTool as FunctionTool,
+  LanguageModelV3ProviderTool as ProviderTool,
 } from '@ai-sdk/provider';
 import type { ProviderKind } from './endpoints.js';
 import { withThinkingApart } from './inline-thinking.js';
-import type { Message, ModelPart } from './model.js';
+import { TOOL_FILES, type Message, type ModelPart } from './model.js';
 
 /** `apiKey` and `baseURL` are always given, or the SDK would take the operator's from the process's environment. */
 interface Connection {
@@ -23,6 +24,8 @@ export interface Dialect {
   ids: RegExp;
   /** The key of what it attaches to its own reasoning. */
   signs?: string;
+  /** Its own web search, as the SDK names it. */
+  search?: Omit<ProviderTool, 'type'>;
   adjust?(call: Call, model: string): Partial<Call>;
   /** Changes the request where the SDK has no option for it. */
   rewrite?(body: string, tools: FunctionTool[]): string;
@@ -50,11 +53,13 @@ function withCacheMarks(prompt: Message[]): Message[] {
  * turn leaves behind when it fails or ends with a hand-off, so the silence in which it ended is spelt out.
  */
 function withRolesInTurn(prompt: Message[]): Message[] {
-  return prompt.flatMap((message, at): Message[] =>
-    message.role === 'user' && at > 1 && prompt[at - 1]?.role !== 'assistant'
-      ? [{ role: 'assistant', content: [{ type: 'text', text: '[SILENT]' }] }, message]
-      : [message],
-  );
+  return prompt.flatMap((message, at): Message[] => {
+    if (message.role !== 'user' || at <= 1 || prompt[at - 1]?.role === 'assistant') return [message];
+    // A tool's images follow its result as a user's message, in the middle of a turn.
+    const [first] = message.content;
+    const text = first?.type === 'text' && first.text === TOOL_FILES ? 'I will look at the files.' : '[SILENT]';
+    return [{ role: 'assistant', content: [{ type: 'text', text }] }, message];
+  });
 }
 
 export const DIALECTS: Record<ProviderKind, Dialect> = {
@@ -62,6 +67,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
     open: async (connection, model) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(model),
     ids: PLAIN_ID,
     signs: 'anthropic',
+    search: { id: 'anthropic.web_search_20250305', name: 'web_search', args: { maxUses: 2 } },
     adjust: ({ prompt, tools }, model) => ({
       // A request with no tools is a summary, which is sent once: caching it would only cost more.
       prompt: tools ? withCacheMarks(prompt) : prompt,
@@ -72,6 +78,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
     open: async (connection, model) => (await import('@ai-sdk/openai')).createOpenAI(connection).responses(model),
     ids: PLAIN_ID,
     signs: 'openai',
+    search: { id: 'openai.web_search', name: 'web_search', args: {} },
     adjust: ({ tools }) => ({
       // Left unsaid, OpenAI makes a schema strict, and so every optional argument required.
       tools: tools?.map((tool) => ({ ...tool, strict: false })),
@@ -82,6 +89,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
     open: async (connection, model) => (await import('@ai-sdk/google')).createGoogleGenerativeAI(connection)(model),
     ids: PLAIN_ID,
     signs: 'google',
+    search: { id: 'google.google_search', name: 'google_search', args: {} },
     // The SDK uses `parameters`, a subset of OpenAPI that cannot say "any value". This field takes JSON Schema as it is.
     rewrite(body, tools) {
       const functionDeclarations = tools.map(({ name, description, inputSchema }) => ({

@@ -1,9 +1,25 @@
 import type { LanguageModelV3Message } from '@ai-sdk/provider';
 import type { JsonObject } from '#lib/json';
 import type { Seq } from '#lib/rules';
-import type { CallFailure, Member, Team, Usage, WakeReason } from '#lib/team';
+import type { Attachment, CallFailure, Member, Team, Usage, WakeReason } from '#lib/team';
 
 export type Message = LanguageModelV3Message;
+export type UserPart = Extract<Message, { role: 'user' }>['content'][number];
+export type FilePart = Extract<UserPart, { type: 'file' }>;
+
+/** Not every provider takes an image as a tool's result, so it comes in a message that begins like this. */
+export const TOOL_FILES = '[muster] Your tool calls returned these files.';
+
+const REFERENCE = 'parts:';
+
+/** A transcript names a file by its digests, so it stays small and its own digest still covers the bytes. */
+export function filePart({ name, media_type, parts }: Attachment): FilePart {
+  return { type: 'file', filename: name, mediaType: media_type, data: REFERENCE + parts.join() };
+}
+
+export function partsOf({ data }: FilePart): string[] {
+  return (data as string).slice(REFERENCE.length).split(',');
+}
 
 /** Cautious for English, about right for code and for scripts that take three bytes a character. */
 export const BYTES_PER_TOKEN = 3;
@@ -43,7 +59,7 @@ export interface ModelRequest {
   signal: AbortSignal;
   onText(fragment: string): void;
   /** The bytes, in base64, of a part of a file that the messages refer to. */
-  readPart?(digest: string): Promise<string | undefined>;
+  readPart?: (digest: string) => Promise<string | undefined>;
   /** Called before a wait for one of the provider's slots. What it gives is awaited once there is one. */
   queued?(): (() => Promise<void> | undefined) | undefined;
 }
@@ -73,6 +89,8 @@ export interface Model {
   maxOutput: number;
   /** Makes one attempt, and throws a `ModelError` if it fails. The rules decide about retries. */
   answer(request: ModelRequest): Promise<ModelAnswer>;
+  /** The provider's own web search, if it has one. */
+  search?: (query: string, signal: AbortSignal) => Promise<string>;
 }
 
 export class ModelError extends Error {

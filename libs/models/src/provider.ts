@@ -1,4 +1,4 @@
-import type { LanguageModelV3StreamResult } from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3StreamResult } from '@ai-sdk/provider';
 import { isJsonObject } from '#lib/json';
 import { sender, type AddressGuard, type Send } from '#lib/network';
 import type { Usage } from '#lib/team';
@@ -7,9 +7,11 @@ import { DIALECTS } from './dialects.js';
 import { KINDS, signedIn, type Endpoint } from './endpoints.js';
 import { failureOf, refusedReasoning } from './failures.js';
 import { FairShare } from './fair-share.js';
+import { filesIn, mayBeAboutFiles, withFiles } from './files.js';
 import { BYTES_PER_TOKEN, ModelError, type Model, type ModelAnswer, type ModelRequest } from './model.js';
 import { costOf, priceOf, type Prices } from './prices.js';
 import { promptFor, toolFor, wellFormed } from './prompt.js';
+import { searchWith } from './searching.js';
 
 /** What the operator has set for all providers. */
 export interface Conditions {
@@ -18,6 +20,12 @@ export interface Conditions {
   stall: number;
   /** Left out for the operator's own providers. */
   guard?: AddressGuard;
+}
+
+/** What the provider has refused in a request, and is left out of the next try. */
+interface Refused {
+  reasoning?: boolean;
+  files?: boolean;
 }
 
 const LISTING_TIME = 5000;
@@ -39,7 +47,14 @@ export class Provider {
 
   model(name: string): Model {
     const { endpoint } = this;
+    const { search } = DIALECTS[endpoint.kind];
     return {
+      search:
+        search &&
+        (async (query, signal) =>
+          searchWith(await this.open(name), search, query, signal).catch((error: unknown) => {
+            throw failureOf(error, endpoint, `${endpoint.name}/${name}`, false);
+          })),
       id: `${endpoint.name}/${name}`,
       contextWindow: endpoint.context_window,
       maxOutput: endpoint.max_output,
@@ -84,11 +99,7 @@ export class Provider {
     const signal = AbortSignal.any([request.signal, hangUp.signal]);
     let begun = false;
     try {
-      // Refused reasoning would otherwise fail every later turn of the conversation too. A refusal costs nothing.
-      const { stream } = await this.start(name, request, signal, false).catch((error: unknown) => {
-        if (!refusedReasoning(error)) throw error;
-        return this.start(name, request, signal, true);
-      });
+      const { stream } = await this.startWithLess(name, request, signal, {});
       begun = true;
       const heard = await hear(stream, (fragment) => request.onText(fragment));
       const parts = DIALECTS[endpoint.kind].sortOut?.(heard.parts) ?? heard.parts;
@@ -104,26 +115,48 @@ export class Provider {
     }
   }
 
+  /** Refused reasoning or files would otherwise fail every later turn of the conversation too. A refusal costs nothing. */
+  private startWithLess(
+    name: string,
+    request: ModelRequest,
+    signal: AbortSignal,
+    refused: Refused,
+  ): Promise<LanguageModelV3StreamResult> {
+    return this.start(name, request, signal, refused).catch((error: unknown) => {
+      if (!refused.reasoning && refusedReasoning(error))
+        return this.startWithLess(name, request, signal, { ...refused, reasoning: true });
+      const isTooLong = failureOf(error, this.endpoint, name, false).kind === 'context_full';
+      if (refused.files || isTooLong || !mayBeAboutFiles(error) || filesIn(request.messages).length === 0) throw error;
+      return this.startWithLess(name, request, signal, { ...refused, files: true });
+    });
+  }
+
   private async start(
     name: string,
     request: ModelRequest,
     abortSignal: AbortSignal,
-    bare: boolean,
+    { reasoning = false, files = false }: Refused,
   ): Promise<LanguageModelV3StreamResult> {
-    const { kind, key, url, max_output } = this.endpoint;
+    const { kind, max_output } = this.endpoint;
     const dialect = DIALECTS[kind];
     const tools = request.tools.length > 0 ? request.tools.map(toolFor) : undefined;
+    const model = await this.open(name, (body) => tools && dialect.rewrite?.(body, tools));
+    const prompt = promptFor({ system: request.system, messages: await withFiles(request, files) }, dialect, reasoning);
+    const call = { prompt, tools, maxOutputTokens: max_output, abortSignal };
+    return model.doStream({ ...call, ...dialect.adjust?.(call, name) });
+  }
+
+  private open(name: string, rewrite?: (body: string) => string | undefined): Promise<LanguageModelV3> {
+    const { kind, key, url } = this.endpoint;
     const send: typeof fetch = (target, init) => {
       const body = init?.body as string;
       return this.fetch(target as string, {
         ...init,
         headers: signedIn(this.endpoint, init?.headers),
-        body: wellFormed((tools && dialect.rewrite?.(body, tools)) ?? body),
+        body: wellFormed(rewrite?.(body) ?? body),
       });
     };
-    const model = await dialect.open({ apiKey: key, baseURL: url, fetch: send }, name);
-    const call = { prompt: promptFor(request, dialect, bare), tools, maxOutputTokens: max_output, abortSignal };
-    return model.doStream({ ...call, ...dialect.adjust?.(call, name) });
+    return DIALECTS[kind].open({ apiKey: key, baseURL: url, fetch: send }, name);
   }
 }
 

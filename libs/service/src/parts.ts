@@ -121,6 +121,7 @@ function crewOptions(parts: Parts): CrewOptions {
   return {
     resolveModel: parts.resolveModel,
     toolbox: parts.toolbox,
+    refine: (text, job) => parts.features.workbench.refine(text, job.scope, job.call.id),
     terms: (account) => parts.features.credits.terms(account),
     lookups: Object.fromEntries(features.flatMap(({ lookups }) => Object.entries(lookups))),
     errands: Object.fromEntries(features.flatMap(({ errands }) => Object.entries(errands))),

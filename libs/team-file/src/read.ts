@@ -3,18 +3,25 @@ import { describePath, inspect, ScriptRule, TeamFile, teamFileProblems } from '#
 import { isJsonObject } from '#lib/json';
 import type { Problem } from '#lib/team';
 import { TeamFileError, type Mistake } from './mistakes.js';
+import { readSkillFolder } from './skill-folder.js';
 import { readSource } from './source.js';
 import { Values } from './values.js';
 
-/** Reads and checks a team file in YAML or JSON, with its script put inline. Fails with a `TeamFileError`. */
+/** Reads and checks a team file in YAML or JSON, with its script and skills put inline. Fails with a `TeamFileError`. */
 export async function readTeamFile(file: string): Promise<TeamFile> {
   const team = new Values(await readSource(file));
   let given = team.read(TeamFile);
+  const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   let script: Values | undefined;
   if (isJsonObject(given) && typeof given.script === 'string') {
-    const path = isAbsolute(given.script) ? given.script : join(dirname(file), given.script);
-    script = new Values(await readSource(path, team.placeOf(['script'])));
+    script = new Values(await readSource(beside(given.script), team.placeOf(['script'])));
     given = { ...given, script: script.read(ScriptRule) };
+  }
+  if (isJsonObject(given) && Array.isArray(given.skills)) {
+    const skills = given.skills.map(async (skill, at) =>
+      typeof skill === 'string' ? readSkillFolder(beside(skill), team.placeOf(['skills', at])) : skill,
+    );
+    given = { ...given, skills: await Promise.all(skills) };
   }
 
   const { value, problems } = inspect(TeamFile, given);

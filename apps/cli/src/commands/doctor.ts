@@ -15,9 +15,9 @@ A server reads such variables only when it starts.`;
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .summary('check the store, the server and the model')
+    .summary('check the store, the server, the sandbox and the model')
     .description(
-      'Checks that the store opens or the server answers, then tries the default model with a few real calls. ' +
+      'Checks that the store opens or the server answers, runs a command in the sandbox, then tries the default model with a few real calls. ' +
         'Exits with 1 if something is broken.',
     )
     .option('--no-calls', 'do not call the model')
@@ -35,13 +35,27 @@ export function addDoctorCommand(program: Command): void {
             detail: url ?? 'None is running. Each command opens the store itself.',
           },
         );
-        checks.push(...(await modelFindings(client, calls)));
+        checks.push(await sandboxFinding(client), ...(await modelFindings(client, calls)));
       }).catch((error: Error) => checks.push({ name: 'server', ok: false, detail: error.message }));
 
       const ok = checks.every((check) => check.ok !== false);
       show(command, { ok, checks }, () => findingsText(checks));
       process.exitCode = ok ? 0 : 1;
     });
+}
+
+/** Only a terminal needs the sandbox, so the lack of one is a fault only where the operator has chosen a back end. */
+async function sandboxFinding(client: MusterClient): Promise<Finding> {
+  const name = 'sandbox';
+  try {
+    const { kind, problem } = await client.call('sandbox.check', {});
+    if (problem) return { name, ok: kind === 'system' ? null : false, detail: problem };
+    return kind === 'host'
+      ? { name, ok: null, detail: 'None. Commands run on the host, each after an approval.' }
+      : { name, ok: true, detail: `${kind}: it ran a command` };
+  } catch (error) {
+    return { name, ok: null, detail: `Not tried: ${(error as Error).message}` };
+  }
 }
 
 async function modelFindings(client: MusterClient, calls: boolean): Promise<Finding[]> {

@@ -12,7 +12,7 @@ const GAP = '\n[… part of the record is left out …]\n';
  * Where it exceeds `bytes`, the beginning (with the previous summary) and the end are kept.
  */
 export function summaryRequest(messages: readonly Message[], bytes: number): { system: string; messages: Message[] } {
-  const record = Buffer.from(messages.map(plainText).join('\n\n'));
+  const record = Buffer.from(recordOf(messages));
   const head = Math.floor(bytes / 4);
   const text =
     record.length <= bytes
@@ -25,10 +25,15 @@ export function summaryDigest(request: ReturnType<typeof summaryRequest>): strin
   return requestDigest([], JSON.stringify(request));
 }
 
+export function recordOf(messages: readonly Message[]): string {
+  return messages.map(plainText).join('\n\n');
+}
+
 function plainText({ role, content }: Message): string {
   if (typeof content === 'string') return content;
   const lines = content.flatMap((part) => {
     if (part.type === 'text') return role === 'assistant' ? `The agent wrote: ${JSON.stringify(part.text)}` : part.text;
+    if (part.type === 'file') return `The agent was shown the file ${JSON.stringify(part.filename)}.`;
     if (part.type === 'tool-call') return `The agent called ${part.toolName}: ${JSON.stringify(part.input)}`;
     return part.type === 'tool-result' ? `${part.toolName} returned: ${JSON.stringify(part.output)}` : [];
   });

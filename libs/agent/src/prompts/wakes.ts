@@ -1,6 +1,6 @@
 import type { Prompting } from '#lib/models';
 import type { Instant } from '#lib/rules';
-import type { Debt, TaskLine, TeamEvent, TeamEvents } from '#lib/team';
+import type { Attachment, Debt, TaskLine, TeamEvent, TeamEvents } from '#lib/team';
 
 type Posted = TeamEvent<'message.posted'>;
 
@@ -16,7 +16,14 @@ export function notice(text: string): string {
 }
 
 export function messageLine({ seq, data }: Posted): string {
-  return quote({ id: seq, from: data.author, in_reply_to: data.in_reply_to, text: data.text });
+  const attachments = data.attachments?.map(described);
+  return quote({ id: seq, from: data.author, in_reply_to: data.in_reply_to, text: data.text, attachments });
+}
+
+export function described({ name, media_type, size, path, text, cut, pictures }: Attachment): object {
+  const unread = text === undefined && !pictures && 'It cannot be shown to you.';
+  const note = cut ? 'Its text is cut short here.' : unread || undefined;
+  return { name, type: media_type, bytes: size, in_workspace: path, text, note };
 }
 
 let clock = { minute: NaN, text: '' };
@@ -77,6 +84,15 @@ export function outputLine(schema: object): string {
   return notice(
     `Once the work is done, your closing text must be nothing but JSON that matches this schema: ${quote(schema)}`,
   );
+}
+
+/** The record of an earlier conversation has its words quoted already. */
+export function carriedLines(record: string): string[] {
+  return [
+    notice('You were moved here from another team. Your conversation until then:'),
+    record,
+    notice('That was the earlier conversation.'),
+  ];
 }
 
 export function noteLine({ data }: TeamEvent<'memory.written'>): string {

@@ -86,7 +86,7 @@ export class Checker {
 
     const named = blobsNamedBy(event);
     const missing = named.find((name) => !this.blobs.has(name));
-    if (missing) throw this.flaw(`The prompt blob ${missing} of event ${event.seq} was dropped`);
+    if (missing) throw this.flaw(`The attachment or prompt blob ${missing} of event ${event.seq} was dropped`);
     this.claim(named);
     if (NAMING.includes(event.type)) this.team = (event.data as { name?: string } | null)?.name;
     place.head = { seq: event.seq, hash };
@@ -96,7 +96,7 @@ export class Checker {
   private blob(line: string, { id: digest }: Attributes): { digest: string; content: string } {
     const content = dataOf(line);
     if (!isNamed(content, digest) || line !== blobLine(this.place.stream, digest, content))
-      throw this.flaw(`A prompt blob of event ${this.place.head.seq + 1} was changed`);
+      throw this.flaw(`An attachment or prompt blob of event ${this.place.head.seq + 1} was changed`);
     this.blobs.add(digest);
     this.unclaimed.push(digest);
     return { digest, content };

@@ -1,15 +1,17 @@
 import type { ChainView, chatOperations, MessageView } from '#lib/api';
 import { findMessages, readChainEnd } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
-import { chainStatus, eventOf, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
+import { chainStatus, eventOf, isTeamChat, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { attach, attachmentViews } from '../workbench/attachments.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter } from './paging.js';
 
 function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {
+  // A message that came with a moved agent keeps the time at which it was written.
+  const written = (data as { time?: number }).time ?? time;
   const { author, text, thread, in_reply_to, notice, scripted } = data;
   const said = { author, text, attachments: attachmentViews(data.attachments) };
-  return { id: seq, chain: chain ?? 0, ...said, thread, time: iso(time), in_reply_to, notice, scripted };
+  return { id: seq, chain: chain ?? 0, ...said, thread, time: iso(written), in_reply_to, notice, scripted };
 }
 
 function openChain(team: Team, id: Seq): ChainView | undefined {
@@ -42,8 +44,8 @@ export const chatHandlers: Handlers<typeof chatOperations> = {
   },
 
   async 'message.list'(request, team) {
-    await team.read((state) => requireRealTeam(state, 'team chat'));
     const { thread = MAIN_THREAD, latest } = request;
+    await team.read((state) => isTeamChat(thread) && requireRealTeam(state, 'team chat'));
     const from = numberAfter(request.after);
     const find = async (limit: number): Promise<Seq[]> =>
       latest

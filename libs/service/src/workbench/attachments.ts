@@ -1,15 +1,10 @@
 import { hash } from 'node:crypto';
 import type { AttachmentView, GivenFile } from '#lib/api';
-import { contentOf, Folder, storeParts, type Content } from '#lib/files';
-import { fairLength } from '#lib/json';
+import { attachmentOf, Folder, MOST_FILES, withTextsCut } from '#lib/files';
 import { isRefusal, Refusal } from '#lib/rules';
 import type { Attachment } from '#lib/team';
 import type { TeamContext } from '../handlers/context.js';
 import { bytesOf } from './uploads.js';
-
-const MOST_ATTACHMENTS = 20;
-/** Of all the attachments of a message. It leaves room in a context window of 32,000 tokens. */
-const MOST_CHARACTERS = 60_000;
 
 /** Stores the files of a message that is about to be posted, and gives what its event should carry. */
 export async function attach(context: TeamContext, given: GivenFile[] = []): Promise<Attachment[] | undefined> {
@@ -17,8 +12,8 @@ export async function attach(context: TeamContext, given: GivenFile[] = []): Pro
   const { parts, host } = context;
   const { id: stream, account } = host.stream;
   const born = await context.read((team) => team.born);
-  if (given.length > MOST_ATTACHMENTS)
-    throw new Refusal('over_limit', `A message has at most ${MOST_ATTACHMENTS} attachments.`);
+  if (given.length > MOST_FILES)
+    throw new Refusal('over_limit', `A message has at most ${MOST_FILES} attachments.`);
   const strange = given.find(({ name }) => /[/\\\p{Cc}]|^\.\.?$/u.test(name) || Buffer.byteLength(name) > 255);
   if (strange) throw new Refusal('invalid', `${JSON.stringify(strange.name)} is not a file's name without a folder.`);
 
@@ -27,29 +22,10 @@ export async function attach(context: TeamContext, given: GivenFile[] = []): Pro
   const attachments: Attachment[] = [];
   for (const { name, ...file } of given) {
     const data = await bytesOf(parts, account, file);
-    const { mediaType, text, pictures } = await contentOf(data).catch(unreadablePdf);
-    attachments.push({
-      name,
-      media_type: mediaType,
-      size: data.length,
-      parts: await storeParts(parts.store, stream, data),
-      path: workspace ? await copyInto(workspace, name, data) : undefined,
-      text: text?.slice(0, MOST_CHARACTERS + 1),
-      pictures,
-    });
+    const attachment = await attachmentOf(parts.store, stream, name, data);
+    attachments.push({ ...attachment, path: workspace ? await copyInto(workspace, name, data) : undefined });
   }
-  const length = fairLength(
-    attachments.map(({ text = '' }) => text),
-    MOST_CHARACTERS,
-  );
-  return attachments.map((file) =>
-    file.text && file.text.length > length ? { ...file, text: file.text.slice(0, length), cut: true } : file,
-  );
-}
-
-/** A damaged or locked one is still delivered, as any file is that a model cannot read. */
-function unreadablePdf(): Content {
-  return { mediaType: 'application/pdf' };
+  return withTextsCut(attachments);
 }
 
 /** Never replaces another file, since two threads may each be sent an invoice.pdf. */

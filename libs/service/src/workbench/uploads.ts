@@ -24,11 +24,6 @@ export function dropLapsedUploads({ store, clock }: Storage): Promise<unknown> {
   return store.sql`DELETE FROM uploads WHERE expires_at <= ${clock.now()}`;
 }
 
-/** They are kept for a request that is sent again, and must not outlast an erasure. */
-export function dropUsedUploads({ store }: Storage, account: string): Promise<unknown> {
-  return store.sql`DELETE FROM uploads WHERE account = ${account} AND used = 1`;
-}
-
 export async function addToUpload(storage: Storage, account: string, part: AddToUpload): Promise<UploadView> {
   const { store, clock } = storage;
   const data = decoded(part.data);

@@ -14,10 +14,15 @@ type Message = ChatInputs['message.received'];
 
 /** A person's message starts a chain. Edges, the per-turn limit and cooldowns do not bind people. */
 export function receiveMessage(d: TeamDecision, message: Message): void {
+  requireRealTeam(d.state, 'team chat');
+  if (!isTeamChat(message.thread)) throw new Refusal('invalid', 'The name of a thread cannot begin with "@".');
+  postForPerson(d, message);
+}
+
+/** The same in any conversation. Outside the team chat, give `to`. */
+export function postForPerson(d: TeamDecision, message: Message): void {
   const team = d.state;
   const { text, thread, attachments, metadata, output_schema, traceparent } = message;
-  requireRealTeam(team, 'team chat');
-  if (!isTeamChat(thread)) throw new Refusal('invalid', 'The name of a thread cannot begin with "@".');
   requireFit(team, text);
   const problem = output_schema && schemaProblem(output_schema);
   if (problem) throw new Refusal('invalid', `output_schema is not a usable JSON Schema: ${problem}.`);

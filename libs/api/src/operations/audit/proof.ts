@@ -72,7 +72,7 @@ export const proofOperations = {
     output: SigningKey,
   }),
   'audit.verify': operation({
-    summary: "Check a team's hash chain and prompt blobs.",
+    summary: "Check a team's hash chain, prompts and attachments.",
     http: 'GET /v1/teams/{team}/audit/verify',
     ...reading,
     input: OfTeam,

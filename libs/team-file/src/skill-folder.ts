@@ -1,0 +1,60 @@
+import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { parse, stringify } from 'yaml';
+import type { SkillFile, SkillResource } from '#lib/api';
+import { asText } from '#lib/files';
+import { isJsonObject } from '#lib/json';
+import { TeamFileError, type Place } from './mistakes.js';
+
+const MAIN = 'SKILL.md';
+/** A team file, with its skills in it, has to fit in a request. */
+const MOST_BYTES = 1024 * 1024;
+
+/** Reads a folder in the Agent Skills format. Hidden files, links and files that are not text are left out. */
+export async function readSkillFolder(given: string, namedAt: Place = { file: given }): Promise<SkillFile> {
+  const folder = basename(given) === MAIN ? dirname(given) : given;
+  const refuse = (why: string): never => {
+    throw new TeamFileError([{ ...namedAt, message: `The skill in ${folder} ${why}` }]);
+  };
+  let bytes = 0;
+  async function textsIn(inner: string): Promise<SkillResource[]> {
+    const texts: SkillResource[] = [];
+    const entries = await readdir(join(folder, inner), { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
+      const path = posix.join(inner, entry.name);
+      if (entry.isDirectory()) texts.push(...(await textsIn(path)));
+      if (!entry.isFile()) continue;
+      const text = asText(await readFile(join(folder, path)));
+      if (text === undefined) continue;
+      if ((bytes += Buffer.byteLength(text)) > MOST_BYTES) refuse('has more than 1 MiB of text.');
+      texts.push({ path, text });
+    }
+    return texts;
+  }
+
+  if (!(await stat(join(folder, MAIN)).catch(() => undefined))) refuse(`has no ${MAIN}.`);
+  const texts = await textsIn('');
+  const main = texts.find(({ path }) => path === MAIN) ?? refuse(`has a ${MAIN} that is a link or is not UTF-8 text.`);
+  const [, front, body = ''] = /^---[ \t]*\r?\n([^]*?)\r?\n---[ \t]*(?:\r?\n|$)([^]*)/.exec(main.text) ?? [];
+  let facts: unknown;
+  try {
+    facts = parse(front ?? '', { schema: 'failsafe', logLevel: 'error' });
+  } catch (error) {
+    refuse(`has front matter that is not YAML: ${(error as Error).message.split('\n')[0]}`);
+  }
+  const { name = basename(resolve(folder)), description } = isJsonObject(facts) ? facts : {};
+  if (typeof name !== 'string' || typeof description !== 'string')
+    return refuse(`needs a name and a description at the top of its ${MAIN}, between two lines of ---.`);
+  const files = texts.filter((file) => file !== main);
+  return { name, description, instructions: body.trim(), ...(files.length > 0 && { files }) };
+}
+
+/** The skill must have passed the team file's checks, which keep its paths within the folder. */
+export async function writeSkillFolder(folder: string, { name, description, instructions, files = [] }: SkillFile): Promise<void> {
+  const main = { path: MAIN, text: `---\n${stringify({ name, description })}---\n\n${instructions}\n` };
+  for (const { path, text } of [...files, main]) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+}
