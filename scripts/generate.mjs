@@ -8,6 +8,12 @@ const routes = Object.fromEntries(Object.entries(operations).map(([name, { http 
 
 const proto = protoPackage();
 
+// In a file, these may be paths that the reader puts inline.
+const schema = strictSchema(TeamFile);
+const { skills, script } = schema.properties;
+skills.items = { anyOf: [skills.items, { type: 'string', description: 'A folder with a SKILL.md.' }] };
+schema.properties.script = { anyOf: [script, { type: 'string', description: 'A file with the rules.' }] };
+
 const files = {
   [`proto/${PROTO_FILE}`]: protoText(proto),
   'libs/api/src/field-numbers.generated.ts': `// \`npm run generate\` only ever adds to this. A field's number in the proto file is its place in its list, from 1.
@@ -17,7 +23,7 @@ const files = {
   'docs/team.schema.json': JSON.stringify({
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Muster team file',
-    ...strictSchema(TeamFile),
+    ...schema,
   }),
 };
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import { chmod, link, lstat, mkdir, open, readdir, readlink, rename, rm, rmdir, unlink } from 'node:fs/promises';
 import type { FileHandle } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Refusal } from '#lib/rules';
 
@@ -118,7 +118,7 @@ export class Folder {
 
   /** Deletes a file, a link itself, or a folder with all that is in it. */
   async remove(path: string): Promise<void> {
-    if (['', '.', '..'].includes(basename(path)))
+    if (['.', '..'].includes(this.namesOf(path, path).at(-1) ?? '.'))
       throw new Refusal('invalid', 'Name a file or a folder within the workspace.');
     await this.at(path, { follow: false }, removeTree);
   }

@@ -1,6 +1,6 @@
 export { TeamFileError, type Mistake } from './mistakes.js';
 export { readTeamFile } from './read.js';
 export { teamFileText } from './write.js';
-export { readSource } from './source.js';
+export { readSource, readText } from './source.js';
 export { Values } from './values.js';
-export { readSkillFolder, writeSkillFolder } from './skill-folder.js';
+export { readSkill } from './skill-folder.js';

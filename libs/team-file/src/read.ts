@@ -3,7 +3,7 @@ import { describePath, inspect, ScriptRule, TeamFile, teamFileProblems } from '#
 import { isJsonObject } from '#lib/json';
 import type { Problem } from '#lib/team';
 import { TeamFileError, type Mistake } from './mistakes.js';
-import { readSkillFolder } from './skill-folder.js';
+import { readSkill } from './skill-folder.js';
 import { readSource } from './source.js';
 import { Values } from './values.js';
 
@@ -19,7 +19,7 @@ export async function readTeamFile(file: string): Promise<TeamFile> {
   }
   if (isJsonObject(given) && Array.isArray(given.skills)) {
     const skills = given.skills.map(async (skill, at) =>
-      typeof skill === 'string' ? readSkillFolder(beside(skill), team.placeOf(['skills', at])) : skill,
+      typeof skill === 'string' ? readSkill(beside(skill), team.placeOf(['skills', at])) : skill,
     );
     given = { ...given, skills: await Promise.all(skills) };
   }

@@ -1,6 +1,6 @@
-import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, posix, resolve } from 'node:path';
-import { parse, stringify } from 'yaml';
+import { parse } from 'yaml';
 import type { SkillFile, SkillResource } from '#lib/api';
 import { asText } from '#lib/files';
 import { isJsonObject } from '#lib/json';
@@ -11,7 +11,7 @@ const MAIN = 'SKILL.md';
 const MOST_BYTES = 1024 * 1024;
 
 /** Reads a folder in the Agent Skills format. Hidden files, links and files that are not text are left out. */
-export async function readSkillFolder(given: string, namedAt: Place = { file: given }): Promise<SkillFile> {
+export async function readSkill(given: string, namedAt: Place = { file: given }): Promise<SkillFile> {
   const folder = basename(given) === MAIN ? dirname(given) : given;
   const refuse = (why: string): never => {
     throw new TeamFileError([{ ...namedAt, message: `The skill in ${folder} ${why}` }]);
@@ -48,13 +48,4 @@ export async function readSkillFolder(given: string, namedAt: Place = { file: gi
     return refuse(`needs a name and a description at the top of its ${MAIN}, between two lines of ---.`);
   const files = texts.filter((file) => file !== main);
   return { name, description, instructions: body.trim(), ...(files.length > 0 && { files }) };
-}
-
-/** The skill must have passed the team file's checks, which keep its paths within the folder. */
-export async function writeSkillFolder(folder: string, { name, description, instructions, files = [] }: SkillFile): Promise<void> {
-  const main = { path: MAIN, text: `---\n${stringify({ name, description })}---\n\n${instructions}\n` };
-  for (const { path, text } of [...files, main]) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  }
 }

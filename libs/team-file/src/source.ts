@@ -30,20 +30,28 @@ const PASTED: [RegExp, string][] = [
   [/^[ -]*\u00a0|:\u00a0/, 'This line has a no-break space. Type an ordinary space in its place.'],
 ];
 
-/** `namedAt` is the place in another file that names this one. */
-export async function readSource(file: string, namedAt?: Place): Promise<Source> {
-  const refuse = (why: string): never => {
+function refusing(file: string, namedAt: Place | undefined): (why: string) => never {
+  return (why) => {
     throw new TeamFileError([
       namedAt ? { ...namedAt, message: `${file} ${why}` } : { file, message: `This file ${why}` },
     ]);
   };
+}
+
+/** `namedAt` is the place in another file that names this one. */
+export async function readText(file: string, namedAt?: Place): Promise<string> {
+  const refuse = refusing(file, namedAt);
   const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch((error: NodeJS.ErrnoException) =>
     refuse(`cannot be read: ${getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message}.`),
   );
   if (bytes.length > MOST_BYTES) refuse(`is larger than ${MOST_BYTES / 1024 / 1024} MB.`);
   const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
   requireDecoded(file, text);
+  return text;
+}
 
+export async function readSource(file: string, namedAt?: Place): Promise<Source> {
+  const text = await readText(file, namedAt);
   const lineCounter = new LineCounter();
   const placeOf = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
@@ -62,7 +70,7 @@ export async function readSource(file: string, namedAt?: Place): Promise<Source>
     const message = 'A second document begins here. Give each team a file of its own.';
     throw new TeamFileError([{ ...placeOf(second.range[0]), message }]);
   }
-  return { document: document ?? refuse('is empty.'), placeOf };
+  return { document: document ?? refusing(file, namedAt)('is empty.'), placeOf };
 }
 
 function requireDecoded(file: string, text: string): void {

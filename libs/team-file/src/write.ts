@@ -1,11 +1,10 @@
 import { Document, visit } from 'yaml';
-import type { TeamFile } from '#lib/api';
 
 /** What a terminal would act on, or a reader take for a broken encoding. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069\ufeff\ufffd]/gu;
 
 /** The team as YAML that reads back as the same team. */
-export function teamFileText(file: TeamFile): string {
+export function teamFileText(file: object): string {
   const document = new Document(file, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, scalar) {
