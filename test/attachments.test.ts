@@ -19,7 +19,11 @@ const file = (name, data) => ({ name, data: Buffer.from(data).toString('base64')
 async function upload(call, data) {
   let id;
   for (let offset = 0; offset < data.length; offset += MIB)
-    ({ id } = await call('upload.add', { ...(id && { id }), offset, data: data.toString('base64', offset, offset + MIB) }));
+    ({ id } = await call('upload.add', {
+      ...(id && { id }),
+      offset,
+      data: data.toString('base64', offset, offset + MIB),
+    }));
   return id;
 }
 
@@ -55,17 +59,20 @@ it('gives a model text, the text of a PDF, and a note for the rest, and keeps fi
   await expect(post({ name: 'a' })).rejects.toThrow('either as data or as upload');
 });
 
-it.each(Object.keys(PROVIDERS))('shows %s an image and a scan as such, in a prompt that an audit rebuilds', async (kind) => {
-  const muster = await loneAgent(kind, () => PROVIDERS[kind].says('A dot.'));
-  await muster.run('solo', 'What is it?', { attachments: [file('dot.jpg', PNG), file('scan.pdf', pdf())] });
-  const sent = JSON.stringify(muster.provider.requests[0].body);
-  for (const part of [PNG.toString('base64'), pdf().toString('base64')]) expect(sent).toContain(part);
-  const [{ seq }] = await muster.events('solo', 'model.answered');
-  const { matches, messages } = await muster.call('audit.prompt', { team: 'solo', seq });
-  expect(matches).toBe(true);
-  expect(messages[0].content[1]).toMatchObject({ mediaType: 'image/png', data: expect.stringMatching(/^parts:/) });
-  expect(JSON.stringify(await muster.events('solo'))).not.toContain(PNG.toString('base64'));
-});
+it.each(Object.keys(PROVIDERS))(
+  'shows %s an image and a scan as such, in a prompt that an audit rebuilds',
+  async (kind) => {
+    const muster = await loneAgent(kind, () => PROVIDERS[kind].says('A dot.'));
+    await muster.run('solo', 'What is it?', { attachments: [file('dot.jpg', PNG), file('scan.pdf', pdf())] });
+    const sent = JSON.stringify(muster.provider.requests[0].body);
+    for (const part of [PNG.toString('base64'), pdf().toString('base64')]) expect(sent).toContain(part);
+    const [{ seq }] = await muster.events('solo', 'model.answered');
+    const { matches, messages } = await muster.call('audit.prompt', { team: 'solo', seq });
+    expect(matches).toBe(true);
+    expect(messages[0].content[1]).toMatchObject({ mediaType: 'image/png', data: expect.stringMatching(/^parts:/) });
+    expect(JSON.stringify(await muster.events('solo'))).not.toContain(PNG.toString('base64'));
+  },
+);
 
 it('tells a model that takes no images so, and goes on', async () => {
   const muster = await loneAgent('compatible', inOrder(refusal(400, { message: 'No vision.' }), chat('I cannot see.')));
@@ -74,7 +81,9 @@ it('tells a model that takes no images so, and goes on', async () => {
 });
 
 it("shows a model the latest of a tool's images", async () => {
-  const { url, requests } = await endpoint((_, at) => (at < 21 ? chat(toolDelta(0, `c${at}`, 'look', '{}'), 'tool_calls') : chat('Seen.')));
+  const { url, requests } = await endpoint((_, at) =>
+    at < 21 ? chat(toolDelta(0, `c${at}`, 'look', '{}'), 'tool_calls') : chat('Seen.'),
+  );
   const run = () => new WithFiles('Here.', [{ name: 'screen.png', data: PNG }]);
   const muster = await serve({
     env: { ...PROVIDERS.compatible.env(url), MUSTER_COMPATIBLE_CONTEXT_WINDOW: '200000' },
@@ -91,10 +100,12 @@ it('exports, forks and erases an attachment with its team', async () => {
   const muster = await serve({ data });
   await muster.team('desk', ['clerk']);
   const content = randomBytes(2 * MIB);
-  await muster.run('desk', 'Keep it.', { attachments: [{ name: 'a.bin', upload: await upload(muster.call, content) }] });
+  await muster.run('desk', 'Keep it.', {
+    attachments: [{ name: 'a.bin', upload: await upload(muster.call, content) }],
+  });
 
   const lines = [];
-  for (let after; after !== null; ) {
+  for (let after; after !== null;) {
     const page = await muster.call('audit.export', { team: 'desk', after });
     expect(JSON.stringify(page).length).toBeLessThan(2 * MIB);
     lines.push(...page.items);
@@ -110,7 +121,10 @@ it('exports, forks and erases an attachment with its team', async () => {
   await muster.call('audit.fork', { team: 'copy', from: 'desk' });
   await muster.call('team.erase', { team: 'desk' });
   expect((await firstAttachment(muster.call, 'copy')).equals(content)).toBe(true);
-  const isStored = () => [content.subarray(0, 30), content.toString('base64', 0, 30)].some((start) => readFileSync(join(data, 'muster.db')).includes(start));
+  const isStored = () =>
+    [content.subarray(0, 30), content.toString('base64', 0, 30)].some((start) =>
+      readFileSync(join(data, 'muster.db')).includes(start),
+    );
   expect(isStored()).toBe(true);
   await muster.call('team.erase', { team: 'copy' });
   expect(isStored()).toBe(false);
@@ -122,9 +136,9 @@ describeWith(['nats-server'], 'uploads', () => {
     await muster.team('desk', ['clerk']);
     let turn = 0;
     const inTurn = async (name, input) => {
-      const answer = await muster.via[TRANSPORTS[turn++ % TRANSPORTS.length]](name, input);
+      const answer = await muster.via[TRANSPORTS[turn++ % TRANSPORTS.length]](name, input, { token: muster.token });
       if (answer.error) throw new Error(answer.error.code);
-      return answer.value ?? answer;
+      return answer;
     };
     const content = randomBytes(32 * MIB);
     const id = await upload(inTurn, content);
@@ -135,11 +149,13 @@ describeWith(['nats-server'], 'uploads', () => {
 });
 
 describeWith(['postgres'], 'with Postgres and no folder for workspaces', () => {
-  it("takes a part twice, keeps an upload an hour and to its account, and says what the file tools need", async () => {
+  it('takes a part twice, keeps an upload an hour and to its account, and says what the file tools need', async () => {
     const clock = new VirtualClock();
     const env = { MUSTER_DATABASE_URL: (await startPostgres()).url, MUSTER_SECRET: 'a-secret-for-these-tests' };
     const { call, team, run, http } = await serve({ clock, env, data: undefined });
-    expect((await team('desk', [{ name: 'clerk', tools: ['files'] }])).warnings.join()).toContain('Set MUSTER_WORKSPACES');
+    expect((await team('desk', [{ name: 'clerk', tools: ['files'] }])).warnings.join()).toContain(
+      'Set MUSTER_WORKSPACES',
+    );
     await expect(call('workspace.list', { team: 'desk' })).rejects.toThrow('Set MUSTER_WORKSPACES');
 
     const { id } = await call('upload.add', { data: btoa('ab') });

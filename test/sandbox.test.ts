@@ -43,7 +43,11 @@ for (const [name, programs, settings] of [
       const { run } = await setUp();
       const odd = `a 'b' "$nl" \`id\` \\n\n한글\n`;
       const echo = ['sh', '-c', 'printf %s "$1$ODD"; cat >&2; exit 3', 'sh', odd];
-      expect(await run(echo, { env: { ODD: odd }, stdin: odd })).toMatchObject({ code: 3, stdout: odd + odd, stderr: odd });
+      expect(await run(echo, { env: { ODD: odd }, stdin: odd })).toMatchObject({
+        code: 3,
+        stdout: odd + odd,
+        stderr: odd,
+      });
       const flood = await run('echo start; head -c 20000000 /dev/zero; echo end', { limit: 8 });
       expect(flood).toMatchObject({ cut: true, stdout: 'star\n[20000002 bytes left out]\nend\n' });
     });
@@ -66,9 +70,12 @@ for (const [name, programs, settings] of [
       const [red, blue] = [await site((_, r) => r.end('red\n')), await site((_, r) => r.end('blue\n'))];
       const tries = [red, blue].map(({ url }) => `curl -sf ${url}; curl -sfp ${url}; curl -sf --noproxy '*' ${url}`);
       const outcomes = await Promise.all(
-        [{ hosts: [red.host], unguarded: true }, { hosts: [blue.host], unguarded: true }, { hosts: [red.host] }, {}].map(
-          (policy) => run(tries.join(';'), policy),
-        ),
+        [
+          { hosts: [red.host], unguarded: true },
+          { hosts: [blue.host], unguarded: true },
+          { hosts: [red.host] },
+          {},
+        ].map((policy) => run(tries.join(';'), policy)),
       );
       expect(outcomes.map(({ stdout, refused }) => [stdout, refused])).toEqual([
         ['red\nred\n', [blue.host]],
@@ -105,13 +112,15 @@ describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
     const [mine] = (await sh('pwd')).split('\n');
     const relative = `../../../${theirs.split('/').slice(-3).join('/')}/ledger`;
     const paths = [join(theirs, 'ledger'), relative, join(data, 'token'), '../../../../token'];
-    for (const path of paths) expect(fs.readFileSync(join(path[0] === '/' ? '/' : mine, path), 'utf8')).toMatch(/planted|mst_/);
+    for (const path of paths)
+      expect(fs.readFileSync(join(path[0] === '/' ? '/' : mine, path), 'utf8')).toMatch(/planted|mst_/);
 
     const seen = [await sh('env; cat /proc/[0-9]*/environ')];
     for (const [at, path] of paths.entries()) {
       seen.push(await sh(`ln -s ${path} link${at}; cat ${path} link${at}`));
       expect(seen.at(-1).match(/No such file/g)).toHaveLength(2);
-      for (const way of [path, `link${at}`]) expect(await use('file_read', { path: way })).toMatch(/^ERROR .*leads out/);
+      for (const way of [path, `link${at}`])
+        expect(await use('file_read', { path: way })).toMatch(/^ERROR .*leads out/);
       expect(await use('file_write', { path: `link${at}`, content: '' })).toMatch(/^ERROR .*leads out/);
     }
     expect(await use('file_search', { pattern: '.' })).toBe('No line matches.');
@@ -128,7 +137,9 @@ describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
     expect(told).toMatch(/^ERROR 1\n2\n[^]*\n100000\n\[Exit code 2\]$/);
     const [, path] = /All of it is in the file (\S+)\.\]/.exec(told);
     expect(await use('file_read', { path, line: 50_000, lines: 1 })).toMatch(/^50000\n/);
-    expect(await use('terminal', { command: 'echo so far; sleep 600', timeout: 2 })).toMatch(/^ERROR so far\n\[Killed after 2/);
+    expect(await use('terminal', { command: 'echo so far; sleep 600', timeout: 2 })).toMatch(
+      /^ERROR so far\n\[Killed after 2/,
+    );
   });
 
   it('do not run a command again after a crash, and leave none running', async () => {
@@ -146,7 +157,10 @@ describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
 
     const second = await startNode(outside, env);
     const gate = await eventually(async () => (await second.call('approval.list', {})).items[0]);
-    expect(gate).toMatchObject({ tool: 'terminal', warning: expect.stringContaining('unknown whether it took effect') });
+    expect(gate).toMatchObject({
+      tool: 'terminal',
+      warning: expect.stringContaining('unknown whether it took effect'),
+    });
     expect(JSON.stringify(outside.asked[1].messages)).toContain('Outcome unknown');
     expect(atob((await second.call('workspace.read', { team: 'shop', path: 'payments' })).data)).toBe('paid\n');
   });

@@ -17,7 +17,9 @@ describe('the file tools', () => {
     expect(await edit('two')).toMatch(/^ERROR old_text occurs 2 times/);
     expect(await edit('three')).toMatch(/^ERROR old_text is not in/);
     expect(await edit('one\ntwo', { all: null })).toBe('Changed src/a.ts in one place.');
-    expect(await use('file_read', { path: 'src/a.ts', lines: 2 })).toBe('$&\r\n2\r\n[Lines 1 to 2 of 3. Go on with line: 3.]');
+    expect(await use('file_read', { path: 'src/a.ts', lines: 2 })).toBe(
+      '$&\r\n2\r\n[Lines 1 to 2 of 3. Go on with line: 3.]',
+    );
     expect(await use('file_list', {})).toBe('b.md (3)\nsrc/\nsrc/a.ts (12)');
     expect(await use('file_search', { pattern: '(?i)^two$' })).toBe('b.md:1: Two\nsrc/a.ts:3: two');
     expect(await use('file_search', { pattern: 'wo', names: '**/*.{ts,js}' })).toBe('src/a.ts:3: two');
@@ -54,7 +56,9 @@ describe('web_fetch', () => {
       response.writeHead(302, { location: decodeURIComponent(request.url.slice(1)) }).end();
     }, '127.0.0.2');
     const { use } = await workbench({ env: { MUSTER_ALLOWED_ADDRESSES: '127.0.0.2' } });
-    const urls = ['localhost', '127.0.0.1', '2130706433', '[::ffff:127.0.0.1]'].map((host) => `http://${host}:${inner.port}`);
+    const urls = ['localhost', '127.0.0.1', '2130706433', '[::ffff:127.0.0.1]'].map(
+      (host) => `http://${host}:${inner.port}`,
+    );
     for (const url of [...urls, ...urls.map((url) => `${outer.url}/${encodeURIComponent(url)}`)])
       expect(await use('web_fetch', { url })).toMatch(/^ERROR .*is not a public address/);
     expect(await use('web_fetch', { url: `${outer.url}/data%3A%2Cx` })).toMatch(/^ERROR .*not an http or https/);
@@ -72,11 +76,14 @@ describe('web_fetch', () => {
       '/long': [{ 'content-type': 'text/plain' }, `${'x'.repeat(27_000)}the rest`],
       '/flood': [{ 'content-encoding': 'gzip' }, gzipSync(Buffer.alloc(17 << 20))],
     };
-    const { url } = await site(({ url }, response) => response.writeHead(pages[url] ? 200 : 404, pages[url]?.[0]).end(pages[url]?.[1]));
+    const { url } = await site(({ url }, response) =>
+      response.writeHead(pages[url] ? 200 : 404, pages[url]?.[0]).end(pages[url]?.[1]),
+    );
     const { use } = await workbench({ env: { MUSTER_ALLOWED_ADDRESSES: '127.0.0.1' } });
     const get = (path, start) => use('web_fetch', { url: url + path, start });
     const page = await get('/a/page');
-    for (const part of ['# Cafés', `[Read on](${url}/a/more)`, '| cup | price |\n| flat_white | 4 |']) expect(page).toContain(part);
+    for (const part of ['# Cafés', `[Read on](${url}/a/more)`, '| cup | price |\n| flat_white | 4 |'])
+      expect(page).toContain(part);
     expect(page).not.toMatch(/track|Menu/);
     expect(await get('/bare')).toBe(`${url}/bare\n\nOnly this`);
     expect(await get('/paper')).toContain('[Page 1]\nSodium cells');
@@ -92,7 +99,10 @@ describe('web_search', () => {
 
   it('asks SearXNG or Brave, and says what to set when there is neither', async () => {
     const { url, requests } = await endpoint(() => ({
-      body: { results: [{ ...found, content: 'From SearXNG' }], web: { results: [{ ...found, description: 'From Brave' }] } },
+      body: {
+        results: [{ ...found, content: 'From SearXNG' }],
+        web: { results: [{ ...found, description: 'From Brave' }] },
+      },
     }));
     const search = async (env) => (await workbench({ env })).use('web_search', { query: 'a&b c' });
     expect(await search({ MUSTER_SEARXNG_URL: url })).toBe('LFP\nhttps://example.com/lfp\nFrom SearXNG');
@@ -110,26 +120,48 @@ describe('web_search', () => {
       claude([[{ type: 'tool_use', id: 'a', name: 'web_search', input: {} }, input]], 'tool_use'),
       claude([
         [{ type: 'server_tool_use', id: 's', name: 'web_search', input: {} }, input],
-        [{ type: 'web_search_tool_result', tool_use_id: 's', content: [{ type: 'web_search_result', ...found, encrypted_content: 'x' }] }],
-        [{ type: 'text', text: '' }, { type: 'text_delta', text: 'It is cheap.' }],
+        [
+          {
+            type: 'web_search_tool_result',
+            tool_use_id: 's',
+            content: [{ type: 'web_search_result', ...found, encrypted_content: 'x' }],
+          },
+        ],
+        [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text: 'It is cheap.' },
+        ],
       ]),
       PROVIDERS.anthropic.says('Done.'),
     ];
     const { url, requests } = await endpoint((_, at) => replies[at]);
     const muster = await serve({ env: PROVIDERS.anthropic.env(url) });
-    expect((await muster.team('shop', [{ name: 'worker', tools: ['web'] }], { model: 'anthropic/model' })).warnings).toEqual([]);
+    expect(
+      (await muster.team('shop', [{ name: 'worker', tools: ['web'] }], { model: 'anthropic/model' })).warnings,
+    ).toEqual([]);
     expect((await muster.run('shop', 'Look it up.')).result).toBe('Done.');
     expect(requests[1].body.tools).toMatchObject([{ type: 'web_search_20250305' }]);
-    expect(requests[2].body.messages.at(-1).content[0].content).toBe('It is cheap.\n\nSources:\n- LFP https://example.com/lfp');
+    expect(requests[2].body.messages.at(-1).content[0].content).toBe(
+      'It is cheap.\n\nSources:\n- LFP https://example.com/lfp',
+    );
   });
 });
 
 it("lists a member's skills in the tool's description, and gives only those", async () => {
-  const refunds = { name: 'refunds', description: 'Paying back.', instructions: 'Be kind.', files: [{ path: 'a/b.md', text: '30 days' }] };
+  const refunds = {
+    name: 'refunds',
+    description: 'Paying back.',
+    instructions: 'Be kind.',
+    files: [{ path: 'a/b.md', text: '30 days' }],
+  };
   const { use, team, requests } = await workbench({ file: { skills: [refunds] } });
   expect(await use('skill_read', { name: 'refunds' })).toMatch(/^Be kind\.\n\n.*a\/b\.md/);
   expect(await use('skill_read', { name: 'refunds', file: 'a/b.md' })).toBe('30 days');
-  const index = () => requests.at(-1).tools.find(({ name }) => name === 'skill_read').description.match(/^- [\w-]+/gm);
+  const index = () =>
+    requests
+      .at(-1)
+      .tools.find(({ name }) => name === 'skill_read')
+      .description.match(/^- [\w-]+/gm);
   expect(index()).toEqual(expect.arrayContaining(['- refunds', '- research', '- code-review']));
 
   const { warnings } = await team('shop', [{ ...WORKER, skills: ['writing', 'cooking'] }], { skills: [refunds] });
@@ -137,7 +169,9 @@ it("lists a member's skills in the tool's description, and gives only those", as
   expect(await use('skill_read', { name: 'refunds' })).toBe('ERROR No skill "refunds". Yours: writing.');
   expect(index()).toEqual(['- writing']);
   const outside = { ...refunds, files: [{ path: '../x', text: '' }] };
-  await expect(team('shop', [], { skills: [outside], hosts: ['https://a.com'] })).rejects.toThrow(/plain path[^]*must be a host/);
+  await expect(team('shop', [], { skills: [outside], hosts: ['https://a.com'] })).rejects.toThrow(
+    /plain path[^]*must be a host/,
+  );
 });
 
 describeWith(['bwrap'], 'the command line', () => {
@@ -146,15 +180,28 @@ describeWith(['bwrap'], 'the command line', () => {
     mkdirSync(join(muster.folder, 'sum/scripts'), { recursive: true });
     muster.write('sum/scripts/sum.sh', 'echo $(($(paste -sd+ "$1")))');
     const command = 'mkdir report; sh .muster/skills/sum/scripts/sum.sh attachments/sales.txt > report/total';
-    const calls = [{ tool: 'skill_read', arguments: { name: 'sum' } }, { tool: 'terminal', arguments: { command } }];
+    const calls = [
+      { tool: 'skill_read', arguments: { name: 'sum' } },
+      { tool: 'terminal', arguments: { command } },
+    ];
     const script = [{ agent: 'worker', steps: [{ calls }], say: 'Done.' }];
     muster.write('team.json', { name: 'shop', agents: [WORKER], skills: ['sum'], script });
     muster.write('sum/SKILL.md', 'Run it.');
-    expect((await muster.run('team', 'check', 'team.json')).stderr).toMatch(/team.json:1:\d+.*needs a name and a description/);
+    expect((await muster.run('team', 'check', 'team.json')).stderr).toMatch(
+      /team.json:1:\d+.*needs a name and a description/,
+    );
     muster.write('sum/SKILL.md', '---\nname: sum\ndescription: Adds up.\nlicense: MIT\n---\nRun scripts/sum.sh.\n');
 
     const server = await muster.serve();
-    const { code } = await muster.run('run', 'team.json', 'Add.', '--attach', muster.write('sales.txt', '2\n40\n'), '--out', 'out');
+    const { code } = await muster.run(
+      'run',
+      'team.json',
+      'Add.',
+      '--attach',
+      muster.write('sales.txt', '2\n40\n'),
+      '--out',
+      'out',
+    );
     expect(code).toBe(0);
     expect(readdirSync(join(muster.folder, 'out'), { recursive: true })).toEqual(['report', 'report/total']);
     expect(readFileSync(join(muster.folder, 'out/report/total'), 'utf8')).toBe('42\n');
@@ -162,7 +209,9 @@ describeWith(['bwrap'], 'the command line', () => {
     await muster.json('workspace', 'upload', 'shop', 'sales.txt', '--to', 'in');
     await muster.json('workspace', 'download', 'shop', 'in/sales.txt', '--out', 'back');
     expect(existsSync(join(muster.folder, 'back/in/sales.txt'))).toBe(true);
-    expect((await muster.json('doctor', '--no-calls')).checks).toContainEqual(expect.objectContaining({ name: 'sandbox', ok: true }));
+    expect((await muster.json('doctor', '--no-calls')).checks).toContainEqual(
+      expect.objectContaining({ name: 'sandbox', ok: true }),
+    );
     await server.stop('SIGTERM');
   });
 });

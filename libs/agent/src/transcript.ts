@@ -101,7 +101,8 @@ export class Transcript {
     if (data.result === undefined) this.files.push(...(sources.at<'tool.returned'>(cause).data.attachments ?? []));
     if (this.results.length < this.calls.length) return;
     this.push({ role: 'tool', content: this.results.splice(0) });
-    if (this.files.length > 0) this.tell([TOOL_FILES, ...this.files.map((file) => JSON.stringify(say.described(file)))]);
+    if (this.files.length > 0)
+      this.tell([TOOL_FILES, ...this.files.map((file) => JSON.stringify(say.described(file)))]);
   }
 
   private restart(sources: Sources, { data, cause }: TeamEvent<'transcript.compacted'>): void {

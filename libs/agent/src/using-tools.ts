@@ -1,7 +1,15 @@
 import { attachmentOf, MOST_FILES, withTextsCut } from '#lib/files';
 import { copy, excerpt, type Json, type JsonObject } from '#lib/json';
 import { known } from '#lib/rules';
-import { argumentsOf, chatRead, TEAM_TOOLS, unknownOutcome, type Attachment, type Step, type TeamInputs } from '#lib/team';
+import {
+  argumentsOf,
+  chatRead,
+  TEAM_TOOLS,
+  unknownOutcome,
+  type Attachment,
+  type Step,
+  type TeamInputs,
+} from '#lib/team';
 import { OutcomeUnknown, traitsOf, WithFiles, type ToolResult } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';

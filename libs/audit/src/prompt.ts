@@ -23,7 +23,8 @@ async function entriesBefore(log: Log, { member, chain, id, entries }: Turn, cal
   let summary = 0;
   for await (const events of eventsBetween(log, member.id, id)) {
     for (const event of events as TeamEvent[]) {
-      if (event.type !== 'turn.ended' && event.type !== 'transcript.compacted' && event.type !== 'context.carried') continue;
+      if (event.type !== 'turn.ended' && event.type !== 'transcript.compacted' && event.type !== 'context.carried')
+        continue;
       if (event.data.thread !== chain.thread || fold(event.data.agent) !== member.key) continue;
       if (event.type === 'turn.ended') earlier.push(...event.data.entries);
       else if (event.type === 'context.carried') earlier = [event.seq];

@@ -10,7 +10,13 @@ export const MOST_FILES = 20;
 const MOST_CHARACTERS = 60_000;
 
 /** Stores a file beside a stream's log, and gives what an event says of it. */
-export async function attachmentOf(store: Store, stream: string, name: string, data: Uint8Array, signal?: AbortSignal): Promise<Attachment> {
+export async function attachmentOf(
+  store: Store,
+  stream: string,
+  name: string,
+  data: Uint8Array,
+  signal?: AbortSignal,
+): Promise<Attachment> {
   // A damaged or locked PDF is still delivered, as any file is that a model cannot read.
   const { mediaType, text, pictures } = await contentOf(data, signal).catch((): Content => ({ mediaType: PDF }));
   signal?.throwIfAborted();
@@ -19,6 +25,11 @@ export async function attachmentOf(store: Store, stream: string, name: string, d
 }
 
 export function withTextsCut(files: Attachment[]): Attachment[] {
-  const length = fairLength(files.map(({ text = '' }) => text), MOST_CHARACTERS);
-  return files.map((file) => file.text && file.text.length > length ? { ...file, text: file.text.slice(0, length), cut: true } : file);
+  const length = fairLength(
+    files.map(({ text = '' }) => text),
+    MOST_CHARACTERS,
+  );
+  return files.map((file) =>
+    file.text && file.text.length > length ? { ...file, text: file.text.slice(0, length), cut: true } : file,
+  );
 }

@@ -82,23 +82,26 @@ it('goes on with a listing from any entry', async () => {
   for (const [at, after] of all.entries()) expect(await listed(folder, '.', { after })).toEqual(all.slice(at + 1));
 });
 
-(process.platform === 'linux' ? it : it.skip)('stays inside while another process swaps a folder for a link', async () => {
-  const { folder, inside, outside, isUntouched } = setUp();
-  await folder.write('real/secret', 'mine');
-  fs.symlinkSync(outside, join(inside, 'link'));
-  const swapping = `for (const fs = require('fs');;) for (const name of ['real', 'link']) {
+(process.platform === 'linux' ? it : it.skip)(
+  'stays inside while another process swaps a folder for a link',
+  async () => {
+    const { folder, inside, outside, isUntouched } = setUp();
+    await folder.write('real/secret', 'mine');
+    fs.symlinkSync(outside, join(inside, 'link'));
+    const swapping = `for (const fs = require('fs');;) for (const name of ['real', 'link']) {
     fs.renameSync(name, 'it'); fs.statSync('it'); fs.renameSync('it', name);
   }`;
-  const swapper = spawn(process.execPath, ['-e', swapping], { cwd: inside, stdio: 'ignore' });
-  const exited = once(swapper, 'exit');
-  atEnd(() => swapper.kill('SIGKILL') && exited);
-  const seen = { mine: 0, theirs: 0, refused: 0 };
-  while (seen.mine < 30 || seen.refused < 30) {
-    await folder.read('it/secret', 100).then(
-      (data) => seen[String(data)]++,
-      (error) => (seen.refused += Number(error.code === 'invalid')),
-    );
-  }
-  expect(seen.theirs).toBe(0);
-  expect(isUntouched()).toBe(true);
-});
+    const swapper = spawn(process.execPath, ['-e', swapping], { cwd: inside, stdio: 'ignore' });
+    const exited = once(swapper, 'exit');
+    atEnd(() => swapper.kill('SIGKILL') && exited);
+    const seen = { mine: 0, theirs: 0, refused: 0 };
+    while (seen.mine < 30 || seen.refused < 30) {
+      await folder.read('it/secret', 100).then(
+        (data) => seen[String(data)]++,
+        (error) => (seen.refused += Number(error.code === 'invalid')),
+      );
+    }
+    expect(seen.theirs).toBe(0);
+    expect(isUntouched()).toBe(true);
+  },
+);

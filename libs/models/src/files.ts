@@ -6,7 +6,9 @@ const BATCH = 10;
 const MOST_CHARACTERS = 16_000_000;
 
 export function filesIn(messages: readonly Message[]): FilePart[] {
-  return messages.flatMap(({ role, content }) => (role === 'user' ? content.filter((part) => part.type === 'file') : []));
+  return messages.flatMap(({ role, content }) =>
+    role === 'user' ? content.filter((part) => part.type === 'file') : [],
+  );
 }
 
 /** The messages with the bytes of their latest files. The others, and all if they were `refused`, become a note. */
@@ -26,9 +28,13 @@ export async function withFiles({ messages, readPart }: ModelRequest, refused: b
   const sent = (part: UserPart): UserPart => {
     if (part.type !== 'file') return part;
     const data = loaded.get(part);
-    return data ? { ...part, data } : { type: 'text', text: `[muster] ${JSON.stringify(part.filename)} is not shown: ${why}.` };
+    return data
+      ? { ...part, data }
+      : { type: 'text', text: `[muster] ${JSON.stringify(part.filename)} is not shown: ${why}.` };
   };
-  return messages.map((message) => (message.role === 'user' ? { ...message, content: message.content.map(sent) } : message));
+  return messages.map((message) =>
+    message.role === 'user' ? { ...message, content: message.content.map(sent) } : message,
+  );
 }
 
 /** A model without eyes, or a damaged image, would otherwise fail every later turn of the conversation. */

@@ -9,13 +9,13 @@ import { failureOf, refusedReasoning } from './failures.js';
 import { FairShare } from './fair-share.js';
 import { filesIn, mayBeAboutFiles, withFiles } from './files.js';
 import { BYTES_PER_TOKEN, ModelError, type Model, type ModelAnswer, type ModelRequest } from './model.js';
-import { costOf, priceOf, type Prices } from './prices.js';
+import type { Prices } from './prices.js';
 import { promptFor, toolFor, wellFormed } from './prompt.js';
 import { searchWith } from './searching.js';
 
 /** What the operator has set for all providers. */
 export interface Conditions {
-  prices: Prices;
+  prices?: Prices;
   /** How long a provider may say nothing, in milliseconds. */
   stall: number;
   /** Left out for the operator's own providers. */
@@ -107,8 +107,7 @@ export class Provider {
       if (request.situation.purpose === 'summary' && !parts.some((part) => part.type === 'text' && part.text.trim()))
         throw new ModelError('retryable', 'gave an empty summary of the transcript.', { spent: true });
       const { usage, written } = usageOf(heard, request);
-      const price = priceOf(this.conditions.prices, endpoint.name, name);
-      return { parts, usage, written, cutOff: heard.cutOff, cost: price && costOf(price, usage, written) };
+      return { parts, usage, written, cutOff: heard.cutOff };
     } catch (error) {
       hangUp.abort();
       throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);

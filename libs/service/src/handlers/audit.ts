@@ -38,11 +38,13 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
   async 'audit.export'({ team, after }, context) {
     const [log, signer] = [await logOf(team, context), signerOf(context)];
     const start = [0, origin(log.stream).hash, 0, await log.last(), context.parts.clock.now(), ''] as const;
-    const [seq, hash, blobs, through, began, seal] = positionAfter<[number, string, number, number, number, string]>(after, [
-      ...start,
-    ]);
+    const [seq, hash, blobs, through, began, seal] = positionAfter<[number, string, number, number, number, string]>(
+      after,
+      [...start],
+    );
     // With a cursor of their own making, a reader could have a log signed as whole with its end left off.
-    const sealed = (head: Head & { blobs: number }): string => JSON.stringify([head.seq, head.hash, head.blobs, through, began]);
+    const sealed = (head: Head & { blobs: number }): string =>
+      JSON.stringify([head.seq, head.hash, head.blobs, through, began]);
     if (after !== undefined && !signer.hasSigned(sealed({ seq, hash, blobs }), seal))
       throw new Refusal('invalid', 'after must be the "next" of an earlier page. Export again.');
     const { lines, next } = await audit.exportPage(log, { after: { seq, hash, blobs }, through, began }, signer);

@@ -12,8 +12,7 @@ export async function attach(context: TeamContext, given: GivenFile[] = []): Pro
   const { parts, host } = context;
   const { id: stream, account } = host.stream;
   const born = await context.read((team) => team.born);
-  if (given.length > MOST_FILES)
-    throw new Refusal('over_limit', `A message has at most ${MOST_FILES} attachments.`);
+  if (given.length > MOST_FILES) throw new Refusal('over_limit', `A message has at most ${MOST_FILES} attachments.`);
   const strange = given.find(({ name }) => /[/\\\p{Cc}]|^\.\.?$/u.test(name) || Buffer.byteLength(name) > 255);
   if (strange) throw new Refusal('invalid', `${JSON.stringify(strange.name)} is not a file's name without a folder.`);
 

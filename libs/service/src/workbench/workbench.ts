@@ -87,7 +87,9 @@ export class Workbench extends Feature {
         ? strange.length > 0 && `there is no skill ${listed(strange)}. Skills: ${listed(known)}.`
         : skills.length > 0 && 'it lists skills, but skills is not among its tools.',
     };
-    return Object.entries(problems).flatMap(([tool, why]) => (why ? `${member.name} cannot use "${tool}": ${why}` : []));
+    return Object.entries(problems).flatMap(([tool, why]) =>
+      why ? `${member.name} cannot use "${tool}": ${why}` : [],
+    );
   }
 
   /** Cuts a call's long output, and keeps the whole as a file. */
@@ -104,9 +106,12 @@ export class Workbench extends Feature {
 
   /** Tries a command where the workspaces are, and says why it did not run. */
   async sandboxProblem(): Promise<string | undefined> {
-    return this.workspaces.problem ?? this.workspaces.folder(TRIAL, 'files').then(
-      (folder) => this.sandbox.problem(folder),
-      (error: Error) => `The workspaces cannot be written: ${error.message}. Check MUSTER_WORKSPACES.`,
+    return (
+      this.workspaces.problem ??
+      this.workspaces.folder(TRIAL, 'files').then(
+        (folder) => this.sandbox.problem(folder),
+        (error: Error) => `The workspaces cannot be written: ${error.message}. Check MUSTER_WORKSPACES.`,
+      )
     );
   }
 

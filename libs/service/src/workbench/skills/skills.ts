@@ -23,7 +23,10 @@ export function skillRead(skills: DeclaredSkill[], workplace: (() => Promise<Fol
       ...(index.length > 0 ? index : ['None.']),
     ].join('\n'),
     required: ['name'],
-    properties: { name: text("The skill's name."), file: text('One of its further files, in place of its instructions.') },
+    properties: {
+      name: text("The skill's name."),
+      file: text('One of its further files, in place of its instructions.'),
+    },
     repeatable: true,
     timeout: 60_000,
     async run({ name, file }) {

@@ -19,7 +19,9 @@ const changing = new Map<string, Promise<unknown>>();
 function inTurn<T>(folder: Folder, path: string, change: () => Promise<T>): Promise<T> {
   const key = resolve(folder.path, path);
   const changed = (changing.get(key) ?? Promise.resolve()).then(change);
-  const settled: Promise<unknown> = changed.catch(() => undefined).then(() => changing.get(key) === settled && changing.delete(key));
+  const settled: Promise<unknown> = changed
+    .catch(() => undefined)
+    .then(() => changing.get(key) === settled && changing.delete(key));
   changing.set(key, settled);
   return changed;
 }
@@ -80,7 +82,9 @@ export function fileTools(workplace: () => Promise<Folder>): OutsideTool[] {
       repeatable: true,
       async run({ path = '.', depth }) {
         const lines: string[] = [];
-        await (await workplace()).walk(
+        await (
+          await workplace()
+        ).walk(
           path,
           ({ path, stats }) => {
             const suffix = stats.isDirectory() ? '/' : stats.isSymbolicLink() ? ' (link)' : ` (${stats.size})`;
@@ -121,7 +125,8 @@ function linesOf(content: string, first: number, most: number): string {
     shown.push(line);
   }
   const last = first + shown.length - 1;
-  const note = last < lines.length ? [`[Lines ${first} to ${last} of ${lines.length}. Go on with line: ${last + 1}.]`] : [];
+  const note =
+    last < lines.length ? [`[Lines ${first} to ${last} of ${lines.length}. Go on with line: ${last + 1}.]`] : [];
   return [...shown, ...note].join('\n');
 }
 

@@ -11,7 +11,9 @@ export function shortened(output: string, length: number, path?: string): string
   const half = Math.floor(length / 2) - 150;
   const where = path ? ` All of it is in the file ${path}.` : '';
   const note = `\n[${output.length - 2 * half} characters are left out here.${where}]\n`;
-  return output.slice(0, half).replace(/[\ud800-\udbff]$/, '') + note + output.slice(-half).replace(/^[\udc00-\udfff]/, '');
+  return (
+    output.slice(0, half).replace(/[\ud800-\udbff]$/, '') + note + output.slice(-half).replace(/^[\udc00-\udfff]/, '')
+  );
 }
 
 /** Writes one of Muster's own files, which stay out of a repository that the workspace may be. */

@@ -9,7 +9,8 @@ const SLACK = 60_000;
 export type Place = Pick<Command, 'folder' | 'hosts' | 'unguarded'>;
 
 export function terminal(sandbox: Sandbox, hosts: string[], place: () => Promise<Place>): OutsideTool {
-  const network = hosts.length > 0 ? `It can reach only these hosts, by HTTP proxy: ${hosts.join(', ')}.` : 'It has no network.';
+  const network =
+    hosts.length > 0 ? `It can reach only these hosts, by HTTP proxy: ${hosts.join(', ')}.` : 'It has no network.';
   return outsideTool<{ command: string; timeout?: number }>({
     name: 'terminal',
     toolset: 'terminal',
@@ -37,7 +38,9 @@ export function terminal(sandbox: Sandbox, hosts: string[], place: () => Promise
 }
 
 function reportOf({ output, code, timedOut, refused }: Outcome, seconds: number): string {
-  const ending = timedOut ? `[Killed after ${seconds} seconds. It may have done part of its work.]` : `[Exit code ${code}]`;
+  const ending = timedOut
+    ? `[Killed after ${seconds} seconds. It may have done part of its work.]`
+    : `[Exit code ${code}]`;
   const note = `[It was kept from ${refused.join(', ')}. A person can list a public host under "hosts" in the team file.]`;
   return [output.trimEnd(), refused.length > 0 && note, ending].filter(Boolean).join('\n');
 }

@@ -78,11 +78,18 @@ export async function bodyOf({ body }: Response): Promise<Buffer> {
 
 async function decoded(data: Buffer, type: string): Promise<string> {
   const { legacyHookDecode, normalizeEncoding } = await import('@exodus/bytes/encoding.js');
-  const [, label = ''] = /(?:charset|encoding)=["']?([\w-]+)/i.exec(`${type} ${data.toString('latin1', 0, 1024)}`) ?? [];
+  const [, label = ''] =
+    /(?:charset|encoding)=["']?([\w-]+)/i.exec(`${type} ${data.toString('latin1', 0, 1024)}`) ?? [];
   return legacyHookDecode(data, normalizeEncoding(label) ?? 'utf-8');
 }
 
-async function resultOf(url: string, type: string, data: Buffer, start: number, signal: AbortSignal): Promise<ToolResult> {
+async function resultOf(
+  url: string,
+  type: string,
+  data: Buffer,
+  start: number,
+  signal: AbortSignal,
+): Promise<ToolResult> {
   let readable = /^text\/|[/+](json|xml|javascript)\b/i.test(type) ? await decoded(data, type) : undefined;
   if (readable === undefined) {
     const { mediaType, text, pictures } = await contentOf(data, signal);

@@ -50,7 +50,9 @@ function listOf(results: Json | undefined): string {
   const found = (Array.isArray(results) ? results : []).filter(isJsonObject).slice(0, MOST_RESULTS);
   const lines = (values: unknown[]): string[] =>
     values.flatMap((value) => (typeof value === 'string' && value ? excerpt(value, 1000) : []));
-  return found.map(({ title, url, content, description }) => lines([title, url, content, description]).join('\n')).join('\n\n');
+  return found
+    .map(({ title, url, content, description }) => lines([title, url, content, description]).join('\n'))
+    .join('\n\n');
 }
 
 export function webSearch(searchFor: () => Promise<SearchWeb | undefined>): OutsideTool {
