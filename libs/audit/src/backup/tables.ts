@@ -65,7 +65,9 @@ export async function readTable(store: Store, table: string, after: string | und
   const [name, order] = [(): string => `"${table}"`, (): string => key.map((column) => `"${column}"`).join(', ')];
   const items: JsonObject[] = [];
   let last = after === undefined ? undefined : keyAfter(after, key.length);
-  for (let size = FIRST_PAGE, characters = 0; characters < PAGE_CHARACTERS;) {
+  // A part of an attachment is a megabyte, and may follow many small blobs.
+  const most = table === 'blobs' ? 2 : LARGEST_PAGE;
+  for (let size = Math.min(FIRST_PAGE, most), characters = 0; characters < PAGE_CHARACTERS;) {
     const from = last;
     const rows = await (from
       ? store.sql<JsonObject>`SELECT * FROM ${name} WHERE (${order}) > (${() => from}) ORDER BY ${order} LIMIT ${size}`
@@ -75,7 +77,7 @@ export async function readTable(store: Store, table: string, after: string | und
     last = key.map((column) => rows.at(-1)?.[column]);
     const read = JSON.stringify(rows).length;
     characters += read;
-    size = Math.max(1, Math.min(LARGEST_PAGE, size * 4, Math.floor((size * PAGE_CHARACTERS) / read)));
+    size = Math.max(1, Math.min(most, size * 4, Math.floor((size * PAGE_CHARACTERS) / read)));
   }
   return { items, next: Buffer.from(JSON.stringify(last)).toString('base64url') };
 }
