@@ -39,7 +39,7 @@ export class Metrics {
   readonly modelCalls = counter('muster.model.calls', 'Model calls that ended.', 'outcome', 'model');
   readonly modelTime = seconds('muster.model.duration', 'From a model call to its whole answer.', SLOW, 'model');
   readonly tokens = counter('muster.tokens', 'Tokens that models read and wrote.', 'type', 'model');
-  readonly cost = counter('muster.cost.usd', 'What answers cost, where the model has a price.', 'model');
+  readonly cost = counter('muster.cost.usd', 'What calls cost, where the model or the tool has a price.', 'model');
   readonly unpriced = counter('muster.unpriced.calls', 'Answers of models that have no price.', 'model');
 
   readonly requests = counter('muster.requests', 'Requests, on every transport.', 'code', 'operation');

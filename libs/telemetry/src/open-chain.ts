@@ -60,7 +60,7 @@ export class OpenChain {
         for (const wake of event.data.wakes) this.served(wake, event);
         break;
       case 'turn.held':
-        if (event.data.reason === 'budget') metrics.budgetHolds.add(1);
+        if (event.data.reason === 'budget' && !event.data.borrowing) metrics.budgetHolds.add(1);
         break;
       case 'turn.ended':
         return this.recall<'turn.started'>(event.data.turn, (started) => this.turnEnded(started, event));
@@ -69,12 +69,14 @@ export class OpenChain {
       case 'call.abandoned':
       case 'tool.returned':
         return this.recall<'call.started'>(event.data.call, (started) => this.callEnded(started, event));
-      case 'usage.assumed':
-        return metrics.tokens.add(
-          event.data.tokens,
-          'assumed',
-          metrics.modelLabel(event.data.model ?? 'default', false),
-        );
+      case 'usage.assumed': {
+        const model = metrics.modelLabel(event.data.model ?? 'default', false);
+        if (event.data.cost) metrics.cost.add(event.data.cost / 1e6, model);
+        return metrics.tokens.add(event.data.tokens, 'assumed', model);
+      }
+      case 'tool.charged':
+        // Accounts name their own tools, so a label for each would grow without bound.
+        return metrics.cost.add(event.data.cost / 1e6, 'tools');
       case 'tool.finished':
         metrics.tools.add(1, event.data.status);
         // An outside tool has just got its span from the end of its call.

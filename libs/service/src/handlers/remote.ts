@@ -19,8 +19,13 @@ async function takeStep(team: TeamContext, held: HeldTurn, part: ModelPart): Pro
   const { host } = team;
   const member = await team.read((state) => requireMember(state, held.agent));
   const toolbox = await team.parts.toolbox(scopeOf(host, member));
+  const terms = await team.parts.features.credits.terms(host.stream.account);
   const conversation = conversationOf(host.state.turns.get(held.turn)?.chain.thread ?? MAIN_THREAD);
-  const parts = stampParts({ parts: [part] }, frontOf(host.stream.id, host.state, member, toolbox, conversation));
+  const parts = stampParts(
+    { parts: [part] },
+    frontOf(host.stream.id, host.state, member, toolbox, conversation),
+    terms,
+  );
   const free = { model: 'remote', usage: { input: 0, cached: 0, output: 0 }, cost: 0, request: '' };
   return team.change(
     'model.answered',

@@ -1,4 +1,97 @@
-import type { webhookOperations } from '#lib/api';
-import type { Handlers } from './context.js';
+import type { WebhookLine, webhookOperations } from '#lib/api';
+import { Refusal } from '#lib/rules';
+import { FIRST_ACCOUNT } from '../access/roles.js';
+import { topicsOf, type Hook } from '../webhooks/registry.js';
+import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { opaque, page, positionAfter } from './paging.js';
 
-export const webhookHandlers: Handlers<typeof webhookOperations> = {};
+/** No message repeats the URL, which may be a secret. A name is judged by the guard when it is dialled. */
+function requireUsable(url: string, { parts, principal }: AccountContext): void {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed?.protocol !== 'https:' && parsed?.protocol !== 'http:')
+    throw new Refusal('invalid', 'url must be an address that begins with https:// or http://.');
+  if (parsed.username || parsed.password)
+    throw new Refusal(
+      'invalid',
+      'url cannot have a user or a password. Have the receiver check the signature instead.',
+    );
+  const refusal = principal.account === FIRST_ACCOUNT ? undefined : parts.models.guard.refusalOf(parsed.hostname);
+  if (refusal) throw new Refusal('invalid', refusal.message);
+}
+
+function hookOf(name: string, { parts, principal }: AccountContext): Promise<Hook> {
+  return parts.features.webhooks.registry.require(principal.account, name);
+}
+
+async function lineOf(hook: Hook, { parts }: AccountContext): Promise<WebhookLine> {
+  const { name, origin, format, team, created_at } = hook;
+  const counts = await parts.features.webhooks.outbox.counts(hook);
+  return {
+    name,
+    origin,
+    format,
+    events: topicsOf(hook),
+    team: team ?? undefined,
+    created_at: iso(created_at),
+    ...counts,
+  };
+}
+
+export const webhookHandlers: Handlers<typeof webhookOperations> = {
+  async 'webhook.add'(wanted, context) {
+    const { parts, principal } = context;
+    const { webhooks } = parts.features;
+    const { url, events, team } = wanted;
+    requireUsable(url, context);
+    if (events?.length === 0) throw new Refusal('invalid', 'events must name at least one, or be left out for all.');
+    // A misspelt name would otherwise give a webhook that never hears anything.
+    if (team !== undefined) await context.toTeam('team.get', { team });
+    const hook = await webhooks.registry.add(principal.account, wanted, parts.clock.now());
+    webhooks.wake(principal.account);
+    return { ...(await lineOf(hook, context)), secret: webhooks.registry.open(hook).secret };
+  },
+
+  async 'webhook.list'(request, context) {
+    const [after] = positionAfter(request.after, ['']);
+    const hooks = await context.parts.features.webhooks.registry.of(context.principal.account);
+    const rest = hooks.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return page(
+      request,
+      () => Promise.all(rest.map((hook) => lineOf(hook, context))),
+      ({ name }) => opaque([name]),
+      (line) => line,
+    );
+  },
+
+  async 'webhook.remove'({ name }, context) {
+    await context.parts.features.webhooks.registry.remove(await hookOf(name, context));
+    return DONE;
+  },
+
+  async 'webhook.test'({ name }, context) {
+    const miss = await context.parts.features.webhooks.test(await hookOf(name, context));
+    return { delivered: !miss, error: miss?.error };
+  },
+
+  async 'webhook.messages'(request, context) {
+    const hook = await hookOf(request.name, context);
+    const after = positionAfter(request.after, [Number.MAX_SAFE_INTEGER, '']);
+    return page(
+      request,
+      (limit) => context.parts.features.webhooks.outbox.list(hook, request.status, after, limit),
+      ({ event_time, id }) => opaque([event_time, id]),
+      ({ id, topic, team, seq, event_time, status, attempts, due, error }) => ({
+        ...{ id, type: topic, team, seq, time: iso(event_time), status, attempts },
+        next_attempt: status === 'pending' ? iso(due) : undefined,
+        error: error ?? undefined,
+      }),
+    );
+  },
+
+  async 'webhook.retry'({ name }, context) {
+    const { parts, principal } = context;
+    const messages = await parts.features.webhooks.outbox.retry(await hookOf(name, context), parts.clock.now());
+    parts.features.webhooks.wake(principal.account);
+    return { messages };
+  },
+};
