@@ -80,7 +80,10 @@ describe('a team', () => {
   it('named default is there from the start', async () => {
     const { json, send } = withJson(await serve());
     expect((await json('GET', '/v1/teams')).items).toMatchObject([{ name: 'default' }]);
-    expect(await json('GET', '/v1/teams/default')).toMatchObject({ name: 'default', members: [] });
+    expect(await json('GET', '/v1/teams/default')).toMatchObject({
+      name: 'default',
+      members: [{ name: 'default' }, { name: 'father' }],
+    });
     expect((await send('DELETE', '/v1/teams/default')).status).toBe(400);
     expect((await json('GET', '/v1/teams')).items).toHaveLength(1);
   });

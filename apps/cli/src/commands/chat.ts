@@ -2,8 +2,10 @@ import type { Command } from 'commander';
 import type { JsonObject } from '#lib/json';
 import { examples, jsonObject, textFrom, wholeNumber } from '../arguments.js';
 import { connected, warnIfUnserved, working } from '../connection.js';
+import { askBot, BotChat } from '../conversation/bot-chat.js';
 import { messageText, resultText, summaryLine } from '../conversation/narrator.js';
 import { converse, watch } from '../conversation/watch.js';
+import { attachments, attachOption } from '../files/sending.js';
 import { localTime } from '../lists.js';
 import { paint, quoted } from '../output.js';
 
@@ -25,10 +27,12 @@ export function withMessageOptions(command: Command, defaultThread: string): Com
 export function addChatCommands(program: Command): void {
   const chat = program
     .command('chat')
-    .description('talk to a team, and follow the chains of work that come of it')
+    .description('talk to a bot or a team, and follow the chains of work that come of it')
     .addHelpText(
       'after',
       examples(
+        'muster chat default',
+        'muster chat newsroom/editor "What are you working on?"',
         'muster chat post newsroom "@researcher what is LFP?"',
         'muster chat post newsroom "Write the weekly digest" --no-watch',
         'muster chat watch newsroom 12',
@@ -36,14 +40,41 @@ export function addChatCommands(program: Command): void {
       ),
     );
 
+  chat
+    .command('with <agent> [message]', { isDefault: true })
+    .description('talk to a bot, given as name or team/name; the word "with" can be left out')
+    .option('--session <name>', 'a plain session instead of its Bot Chat')
+    .addOption(attachOption())
+    .action(
+      working(
+        async (
+          session,
+          address: string,
+          given: string | undefined,
+          options: { session?: string; attach?: string[] },
+        ) => {
+          const bot = { ...(await session.client.call('agent.find', { address })), session: options.session };
+          if (given === undefined && process.stdin.isTTY) return new BotChat(session.client, bot, options.attach).run();
+          await askBot(session, bot, await textFrom(given ?? '-'), options.attach);
+        },
+      ),
+    );
+
   withMessageOptions(chat.command('post <team> <message>'), 'main')
     .description('post a message (- reads standard input) and watch its chain')
+    .addOption(attachOption())
     .option('--no-watch', 'return as soon as the message is stored')
     .action(
       connected(
-        async (session, team: string, given: string, options: MessageOptions & { watch: boolean }) => {
-          const { watch: watching, outputSchema: output_schema, ...rest } = options;
-          const message = { team, text: await textFrom(given), output_schema, ...rest };
+        async (
+          session,
+          team: string,
+          given: string,
+          options: MessageOptions & { watch: boolean; attach?: string[] },
+        ) => {
+          const { watch: watching, outputSchema: output_schema, attach, ...rest } = options;
+          const files = await attachments(session.client, attach);
+          const message = { team, text: await textFrom(given), output_schema, attachments: files, ...rest };
           if (watching) return converse(session, message);
           const posted = await session.client.call('message.post', message);
           session.show(posted, () => `Posted. Follow it with: muster chat watch ${quoted(team)} ${posted.chain}`);
@@ -64,7 +95,9 @@ export function addChatCommands(program: Command): void {
         const { thread, limit, before: after } = options;
         const page = await client.call('message.list', { team, thread, limit, after, latest: true });
         show(page, () => {
-          const texts = page.items.map((item) => messageText(item, `${localTime(item.time)} · chain ${item.chain}`));
+          const texts = page.items.map((item) =>
+            messageText(item, localTime(item.time) + (item.chain ? ` · chain ${item.chain}` : '')),
+          );
           const earlier = page.next ? [paint('dim', `For earlier messages, add --before ${quoted(page.next)}`)] : [];
           return [...earlier, ...texts].join('\n\n') || `No messages in the thread ${quoted(thread)}.`;
         });

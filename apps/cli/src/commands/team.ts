@@ -9,7 +9,6 @@ const CONTROLS = [
   ['pause', 'let the calls in flight finish, and start no more', 'Paused'],
   ['resume', 'go on after a pause', 'Resumed'],
   ['stop', 'abort all calls and cancel all open chains', 'Stopped'],
-  ['dismiss', 'clear the "needs you" mark', 'Cleared the mark of'],
   ['delete', 'stop and delete a team; its log is kept', 'Deleted'],
 ] as const;
 
@@ -81,6 +80,35 @@ export function addTeamCommands(program: Command): void {
           until: (cooldown) => localTime(cooldown.until),
           thread: (cooldown) => cooldown.thread,
         }),
+      ),
+    );
+
+  teams
+    .command('connect <team> <from> <to>')
+    .description('let one member wake another')
+    .option('--label <text>', 'what to wake it for')
+    .action(
+      connected(async ({ client, show }, team: string, from: string, to: string, { label }: { label?: string }) =>
+        show(await client.call('edge.set', { team, from, to, label }), () => oneLine(`${from} may wake ${to}.`)),
+      ),
+    );
+
+  teams
+    .command('disconnect <team> <from> <to>')
+    .description('take an edge away')
+    .action(
+      connected(async ({ client, show }, team: string, from: string, to: string) =>
+        show(await client.call('edge.delete', { team, from, to }), () => oneLine(`${from} may not wake ${to}.`)),
+      ),
+    );
+
+  teams
+    .command('dismiss <team>')
+    .description('clear the "needs you" marks')
+    .option('--thread <name>', "only this conversation's")
+    .action(
+      connected(async ({ client, show }, team: string, { thread }: { thread?: string }) =>
+        show(await client.call('team.dismiss', { team, thread }), () => `Cleared the mark of ${oneLine(team)}.`),
       ),
     );
 

@@ -3,7 +3,7 @@ import type { Outcome } from '#lib/team';
 import { clip, count, dollars, jsonText, oneLine, paint, type Style } from '../output.js';
 import { Screen, wrapped } from './screen.js';
 
-type Message = Pick<MessageView, 'author' | 'text' | 'notice' | 'scripted'>;
+type Message = Pick<MessageView, 'author' | 'text' | 'notice' | 'scripted'> & { attachments?: { name: string }[] };
 
 const COLOURS: Style[] = ['cyan', 'magenta', 'green', 'blue', 'yellow'];
 const SCRIPTED = 'These answers are scripted, not written by a model. "muster doctor" shows how to set one up.';
@@ -33,9 +33,10 @@ function body(text: string): string {
     .join('\n');
 }
 
-export function messageText({ author, text, notice, scripted }: Message, aside = ''): string {
+export function messageText({ author, text, notice, scripted, attachments = [] }: Message, aside = ''): string {
+  const files = attachments.map(({ name }) => `\n  ${paint('dim', `attached: ${oneLine(name)}`)}`).join('');
   const labels = [scripted && '(scripted)', aside].filter(Boolean).join(' ');
-  return `${notice ? paint('yellow', 'muster') : speaker(author)}${labels && ` ${paint('dim', labels)}`}\n${body(text)}`;
+  return `${notice ? paint('yellow', 'muster') : speaker(author)}${labels && ` ${paint('dim', labels)}`}\n${body(text)}${files}`;
 }
 
 export function resultText({ result }: ChainView): string {
@@ -61,15 +62,21 @@ function secondsUntil(until: number | undefined, event: WireEvent): number {
 
 /** Tells the events of one chain as they happen. */
 export class Narrator {
-  readonly screen = new Screen();
+  readonly screen: Screen;
   private readonly agents = new Map<number, string>();
   private readonly failures = new Map<number, string>();
+  private readonly summarised = new Set<number>();
   private lastText: string | undefined;
   private saidScripted = false;
   private afterMessage = false;
 
-  /** Events up to `from` are only listened to. */
-  constructor(private readonly from: number) {}
+  /** Events up to `from` are only listened to. With one bot, who was woken goes without saying, and a draft has room. */
+  constructor(
+    private readonly from: number,
+    private readonly withOneBot = false,
+  ) {
+    this.screen = new Screen(withOneBot ? 100 : undefined);
+  }
 
   hear(token: TokenView): void {
     this.screen.add(token.call, token.text);
@@ -83,11 +90,12 @@ export class Narrator {
     const agent = this.agents.get(turn) ?? 'An agent';
     switch (event.type) {
       case 'message.posted':
+        if (this.withOneBot && event.data.author === 'user') return;
         this.lastText = event.data.text;
         this.afterMessage = true;
         return this.screen.print(`\n${messageText(event.data)}`);
       case 'mention.recorded':
-        return this.mention(event);
+        return this.withOneBot ? undefined : this.mention(event);
       case 'call.started':
         return this.screen.begin(event.seq, agent);
       case 'model.answered':
@@ -114,14 +122,29 @@ export class Narrator {
         return this.aside(`${agent} needs approval ${event.seq} to call ${event.data.tool}`, 'yellow');
       case 'approval.decided':
         return this.aside(`approval ${event.data.approval}: ${event.data.decision}, by ${event.data.by}`);
+      case 'room.opened':
+        for (const { to, outcome } of event.data.mentions) {
+          if (outcome === 'stopped') this.aside(`${to} is stopped until you name it again`, 'yellow');
+          if (outcome === 'unknown') this.aside(`${to} has no seat here`, 'yellow');
+        }
+        return;
+      case 'room.passed':
+        return event.data.reason ? undefined : this.aside(`${event.data.seat} passes`);
+      case 'delivery.ended':
+        return event.data.status === 'silent' ? this.aside(`${event.data.to} had no reply`) : undefined;
+      case 'transcript.compacted':
+        return void this.summarised.add(turn);
       case 'turn.ended':
-        return event.data.outcome === 'silent' ? this.aside(`${agent} has nothing to add`) : undefined;
+        return event.data.outcome === 'silent' && !this.summarised.has(turn)
+          ? this.aside(`${agent} has nothing to add`)
+          : undefined;
       default:
     }
   }
 
   /** The result is not repeated when it is the message just above. */
   conclude(chain: ChainView): void {
+    if (this.withOneBot) return;
     if (chain.status === 'settled' && chain.result !== null && chain.result !== this.lastText)
       this.screen.print(`\n${resultText(chain)}`);
     this.screen.print(`\n${summaryLine(chain)}`);

@@ -3,7 +3,7 @@ import { clip, oneLine, paint, print, safe, widthOf } from '../output.js';
 
 const FRAME = 60;
 const DRAFT_LINES = 6;
-const DRAFT_CHARACTERS = 1500;
+const CHARACTERS_PER_LINE = 250;
 
 function columns(): number {
   return process.stdout.columns || 80;
@@ -49,6 +49,9 @@ export class Screen {
   private drawn = 0;
   private timer: NodeJS.Timeout | undefined;
 
+  /** `draftLines` is how much of each draft is shown, if the terminal is high enough. */
+  constructor(private readonly draftLines = DRAFT_LINES) {}
+
   print(text = ''): void {
     this.wipe();
     print(text);
@@ -62,7 +65,7 @@ export class Screen {
 
   add(call: number, text: string): void {
     const draft = this.drafts.get(call);
-    if (draft) draft.text = (draft.text + text).slice(-DRAFT_CHARACTERS);
+    if (draft) draft.text = (draft.text + text).slice(-this.draftLines * CHARACTERS_PER_LINE);
     this.redraw();
   }
 
@@ -91,7 +94,7 @@ export class Screen {
       .flatMap(({ agent, text }) => [
         '',
         `${oneLine(agent)} is ${text ? 'writing' : 'working'}…`,
-        ...(text ? wrapped(text, 4).slice(-DRAFT_LINES) : []).map((line) => `  ${line}`),
+        ...(text ? wrapped(text, 4).slice(-this.draftLines) : []).map((line) => `  ${line}`),
       ])
       // What has scrolled off the screen, or wrapped by itself, could not be wiped.
       .slice(-Math.max(1, (process.stdout.rows || 24) - 2))

@@ -12,6 +12,10 @@ interface Watched {
   from?: number;
   /** Whether Ctrl-C stops the chain, or only the watching. */
   isMine?: boolean;
+  /** It is a conversation with one bot, and is told as such. */
+  withOneBot?: boolean;
+  /** Stops at the end of the first turn, though the chain may await more. */
+  oneTurn?: boolean;
 }
 
 /** Posts a message and watches its chain, which Ctrl-C stops. */
@@ -29,7 +33,7 @@ export async function watch(session: Session, watched: Watched, interrupted = in
   await client.call('chain.get', { team, chain });
   const leaving = new AbortController();
   void interrupted.then(() => leaving.abort());
-  const narrator = wantsJson(session.command) ? undefined : new Narrator(from);
+  const narrator = wantsJson(session.command) ? undefined : new Narrator(from, watched.withOneBot);
   const seen = await follow(client, watched, narrator, leaving.signal).finally(() => narrator?.screen.wipe());
 
   const view = await client.call('chain.get', { team, chain });
@@ -48,11 +52,16 @@ export async function watch(session: Session, watched: Watched, interrupted = in
 class Seen {
   thread = '';
   ended = false;
+  turnsEnded = 0;
+  /** The last event of the chain. */
+  seq = 0;
   readonly messages: object[] = [];
   /** The turn that each open gate holds. */
   readonly gates = new Map<number, number>();
 
   add({ seq, type, data }: WireEvent): void {
+    this.seq = seq;
+    if (type === 'turn.ended') this.turnsEnded++;
     if (type === 'chain.started') this.thread = data.thread;
     if (type === 'chain.ended') this.ended = true;
     if (type === 'approval.requested') this.gates.set(seq, data.turn);
@@ -66,9 +75,9 @@ class Seen {
 }
 
 /** Asks for page after page rather than for a stream, because no event says that a chain has come to wait. */
-async function follow(
+export async function follow(
   client: MusterClient,
-  { team, chain, isMine }: Watched,
+  { team, chain, isMine, oneTurn }: Watched,
   narrator: Narrator | undefined,
   signal: AbortSignal,
 ): Promise<Seen> {
@@ -92,6 +101,7 @@ async function follow(
       narrator?.tell(event);
     }
     for (const token of tokens) narrator?.hear(token);
+    if (oneTurn && seen.turnsEnded > 0) break;
     if (next !== null || seen.ended || tokens.some((token) => token.chain === chain && seen.gates.size === 0)) continue;
 
     const gate = process.stdin.isTTY ? [...seen.gates.keys()].find((id) => !asked.has(id)) : undefined;
@@ -114,7 +124,7 @@ async function stop(client: MusterClient, team: string, chain: number): Promise<
 }
 
 /** What a person must do for a waiting chain to go on. */
-async function needsOf(client: MusterClient, team: string, { gates }: Seen): Promise<string[]> {
+export async function needsOf(client: MusterClient, team: string, { gates }: Seen): Promise<string[]> {
   const { paused, members, needs } = await client.call('team.get', { team });
   const name = quoted(team);
   return [

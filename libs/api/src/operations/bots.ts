@@ -7,6 +7,7 @@ import { AgentFile, EdgeFile } from '../team-file.js';
 import { SkillFile } from '../team-file/workbench.js';
 import { MessagePage } from './chat.js';
 import { NoteView, OfAgent } from './teams.js';
+import { GivenFile } from './workspace.js';
 
 const address = text({ min: 1, max: 129 });
 const SKILLS = 'Skills that its profile names, which are added to those of the team.';
@@ -76,6 +77,7 @@ const SESSION = 'A plain session, which begins with its first message. Default: 
 export class SendToBot extends OfAgent {
   @Field(text({ min: 1 }), 'A message, or one of the commands /new, /reset and /compact.') text!: string;
   @Optional(name, SESSION) session?: string;
+  @Optional([GivenFile]) attachments?: GivenFile[];
   @Optional(object, 'Goes to every outside tool of the chain. No model can change it.') metadata?: JsonObject;
   @Optional(object, "A JSON Schema that the chain's result must match.") output_schema?: JsonObject;
 }

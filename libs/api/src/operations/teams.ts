@@ -2,6 +2,7 @@ import { LONGEST_NOTE_NAME, MARK_REASONS } from '#lib/team';
 import { Field, flag, id, integer, name, oneOf, Optional, orNull, text, thread, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest, TeamPageRequest } from '../shapes.js';
+import { BudgetFile } from '../team-file/budget.js';
 import { AgentFile, EdgeFile, LimitsFile, TeamFile } from '../team-file.js';
 
 export class NoteView {
@@ -18,6 +19,13 @@ export class ApplyTeam extends TeamFile {
   @Optional(flag, 'Refuse if the team exists.') only_new?: boolean;
   @Optional([MemberNotes], 'The first notes of the members that this adds.') memory?: MemberNotes[];
   @Optional(name, 'If given, the same as `name`.') team?: string;
+}
+
+export class ConfigureTeam extends OfTeam {
+  @Optional(text({ max: 2000 })) description?: string;
+  @Optional(name, 'Who gets a message that names no member.') entry?: string;
+  @Optional(LimitsFile, 'Those that are left out stay as they are.') limits?: LimitsFile;
+  @Optional(BudgetFile, 'Replaces the whole budget.') budget?: BudgetFile;
 }
 
 export class Applied {
@@ -92,6 +100,7 @@ export class Dismiss extends OfTeam {
 export class AgentView extends MemberView {
   @Field(AgentFile, 'As agent.update takes it.') profile!: AgentFile;
   @Field(flag, 'It cannot be deleted or moved.') built_in!: boolean;
+  @Field([text()], 'Its models and tools that cannot work yet, and why.') warnings!: string[];
   @Optional(text()) soul?: string;
   @Field([text()], 'The tools that it can call.') tools!: string[];
   @Field([text()]) approve!: string[];
@@ -120,6 +129,13 @@ export const teamOperations = {
     role: 'owner',
     input: ApplyTeam,
     output: Applied,
+  }),
+  'team.configure': operation({
+    ...team,
+    summary: "Change some of a team's settings, and leave its members alone.",
+    http: 'PATCH /v1/teams/{team}',
+    role: 'owner',
+    input: ConfigureTeam,
   }),
   'team.get': operation({
     ...team,

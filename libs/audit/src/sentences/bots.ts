@@ -6,6 +6,7 @@ export const botSentences: Sentences = {
   'agent_delete.requested': ({ agent }) => aside(`asked to delete ${agent}`),
   'agent_move.requested': ({ agent, to, messages }) =>
     aside(`asked to move ${agent} to ${to}, with ${count(messages.length, 'message')}`),
+  'team_configure.requested': () => aside("edited the team's settings"),
   'note_write.requested': ({ agent, name }) => action(`edited the note ${quote(name)} of ${agent}`),
   'edges_change.requested': () => aside('asked to change the edges'),
   'bot_message.received': ({ agent, session }) =>

@@ -1,5 +1,5 @@
 import type { botOperations } from '#lib/api';
-import { known, Refusal, type Seq } from '#lib/rules';
+import { isRefusal, known, Refusal, type Seq } from '#lib/rules';
 import { eventOf, findMember, identityOf, type TeamEvent } from '#lib/team';
 import type { Handlers, TeamContext } from '../handlers/context.js';
 import { packChat } from './packing.js';
@@ -26,6 +26,11 @@ async function endOf(
   return undefined;
 }
 
+function movedOn(error: unknown): { warnings: string[] } {
+  if (isRefusal(error, 'not_found')) return { warnings: [] };
+  throw error;
+}
+
 export const moveHandlers: Handlers<Pick<typeof botOperations, 'agent.move'>> = {
   async 'agent.move'({ agent, to: wanted }, team) {
     const {
@@ -33,12 +38,14 @@ export const moveHandlers: Handlers<Pick<typeof botOperations, 'agent.move'>> = 
       caller: { principal },
     } = team;
     // This also writes the default team down, which no letter can.
-    const { name: to } = await parts.perform('team.get', { team: wanted }, { principal });
+    const { id, name: to } = await parts.perform('team.get', { team: wanted }, { principal });
     // Whether it can move is for the rules to say, so that a repeated request gets its first answer.
-    const member = await team.read((state) => findMember(state, agent));
-    const turns = member?.turnsEnded ?? 0;
+    const [member, turns] = await team.read((state) => {
+      const found = findMember(state, agent);
+      return [found, found?.turnsEnded ?? 0] as const;
+    });
     const identity = member ? identityOf(team.host.stream.id, team.host.state, member) : '';
-    const chat = member ? await packChat(team.host, member) : { messages: [] };
+    const chat = member ? await packChat(team.host, member, id) : { messages: [] };
     const events = await team.change('agent_move.requested', { agent, to, identity, turns, ...chat });
     const started = known(eventOf(events, 'move.started'), 'move');
     const { agent: name } = started.data;
@@ -49,6 +56,7 @@ export const moveHandlers: Handlers<Pick<typeof botOperations, 'agent.move'>> = 
         `${to} has not answered yet. The move goes on, and ${name} is paused until it has.`,
       );
     if (end.data.refused !== undefined) throw new Refusal('conflict', `${name} stays where it is. ${end.data.refused}`);
-    return { team: to, agent: name, warnings: [] };
+    const { warnings } = await parts.perform('agent.get', { team: to, agent: name }, { principal }).catch(movedOn);
+    return { team: to, agent: name, warnings };
   },
 };

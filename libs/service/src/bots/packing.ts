@@ -1,4 +1,5 @@
 import { summaryRequest, Transcript } from '#lib/agent';
+import { copyBlobs } from '#lib/files';
 import { findMessages, readEntries, type TeamHost } from '#lib/projections';
 import { RUNTIME } from '#lib/rules';
 import { chatThread, type CarriedChat, type CarriedMessage, type Member, type TeamEvent } from '#lib/team';
@@ -8,14 +9,18 @@ const MOST_MESSAGES = 10_000;
 const MOST_CHARACTERS = 4_000_000;
 const EVENTS_PER_READ = 200;
 
-export async function packChat(host: TeamHost, member: Member): Promise<CarriedChat> {
-  return { messages: await packMessages(host, chatThread(member)), context: await packContext(host, member) };
+/** The files of its messages are copied to the stream `to` at once, so that they are there before any event names them. */
+export async function packChat(host: TeamHost, member: Member, to: string): Promise<CarriedChat> {
+  const messages = await packMessages(host, chatThread(member));
+  const files = messages.flatMap(({ attachments = [] }) => attachments.flatMap(({ parts }) => parts));
+  await copyBlobs(host.facilities.store, host.stream.id, to, files);
+  return { messages, context: await packContext(host, member) };
 }
 
 async function packMessages(host: TeamHost, thread: string): Promise<CarriedMessage[]> {
   const seqs = await findMessages(host, thread, { latest: true, limit: MOST_MESSAGES + 1 });
   const packed: CarriedMessage[] = [];
-  let size = 0;
+  let characters = 0;
   while (seqs.length > 0) {
     const events = (await host.journal.at(seqs.splice(-EVENTS_PER_READ))) as TeamEvent<
       'message.posted' | 'message.carried'
@@ -23,12 +28,19 @@ async function packMessages(host: TeamHost, thread: string): Promise<CarriedMess
     for (const event of events.toReversed()) {
       const { author, text, notice, scripted } = event.data;
       const time = event.type === 'message.carried' ? event.data.time : event.time;
-      size += text.length;
-      if (packed.length === MOST_MESSAGES || size > MOST_CHARACTERS) {
+      characters += text.length;
+      if (packed.length === MOST_MESSAGES || characters > MOST_CHARACTERS) {
         const rest = `Earlier messages are in the log of ${host.state.settings.name}.`;
         return [{ author: RUNTIME, text: rest, time, notice: true }, ...packed.reverse()];
       }
-      packed.push({ author, text, time, notice, scripted });
+      // The workspace stays behind, and what the model read of a file is in the context.
+      const attachments = event.data.attachments?.map(({ name, media_type, size, parts }) => ({
+        name,
+        media_type,
+        size,
+        parts,
+      }));
+      packed.push({ author, text, time, notice, scripted, attachments });
     }
   }
   return packed.reverse();

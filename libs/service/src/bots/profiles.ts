@@ -11,10 +11,20 @@ import {
   type SkillFile,
 } from '#lib/api';
 import { copy } from '#lib/json';
-import { known } from '#lib/rules';
-import { belongingsOf, eventOf, findMember, requireMember, type Belongings, type Profile, type Team } from '#lib/team';
+import { known, Refusal } from '#lib/rules';
+import {
+  belongingsOf,
+  eventOf,
+  findMember,
+  FRESH_TOOLS,
+  requireMember,
+  type Belongings,
+  type Profile,
+  type Team,
+} from '#lib/team';
 import { DONE, type Handlers, type TeamContext } from '../handlers/context.js';
 import { warningsFor } from '../handlers/team-warnings.js';
+import { BUNDLED_SKILLS } from '../workbench/skills/bundled.js';
 
 export function agentFileOf({ settings }: Team, { father: _, helper: __, ...profile }: Profile): AgentFile {
   return known(fileFrom({ settings, agents: [profile], edges: null }).agents?.[0], 'agent');
@@ -35,11 +45,23 @@ function checked({ settings }: Team, profile: AgentFile, skills: SkillFile[] = [
   return { profile: known(definition.agents[0], 'agent'), skills: own };
 }
 
-async function startOf(team: TeamContext, { clone }: CreateAgent): Promise<Partial<ExportedAgent>> {
+/** What a new agent has where its request says nothing. */
+async function startOf(team: TeamContext, { clone, start, profile, skills = [] }: CreateAgent): Promise<ExportedAgent> {
   const { principal } = team.caller;
-  if (clone === undefined) return {};
-  const source = await team.parts.features.bots.resolve(principal.account, clone, team.host.state.settings.name);
-  return team.parts.perform('agent.export', source, { principal });
+  const { settings } = team.host.state;
+  if (clone !== undefined) {
+    if (start) throw new Refusal('invalid', 'Give either clone or start.');
+    const source = await team.parts.features.bots.resolve(principal.account, clone, settings.name);
+    return team.parts.perform('agent.export', source, { principal });
+  }
+  // Its skills are listed, or it would also get every one that another bot brings into the team later.
+  const names = [...BUNDLED_SKILLS, ...skills].map(({ name }) => name);
+  const fresh = start !== 'empty' && !profile.remote && { tools: FRESH_TOOLS, skills: [...new Set(names)] };
+  return { profile: { name: profile.name, ...fresh }, skills: [], memory: [] };
+}
+
+function lastOfEachName<T extends { name: string }>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [item.name, item])).values()];
 }
 
 async function saved(team: TeamContext, name: string): Promise<SavedAgent> {
@@ -62,10 +84,11 @@ export const profileHandlers: Handlers<Group> = {
     await team.read(() => undefined);
     const start = await startOf(team, request);
     const profile = { ...start.profile, ...copy(request.profile) };
-    const skills = [...(start.skills ?? []), ...(request.skills ?? [])].filter(({ name }) =>
-      profile.skills?.includes(name),
-    );
-    const memory = [...(start.memory ?? []), ...(request.memory ?? [])];
+    const skills = lastOfEachName([...start.skills, ...(request.skills ?? [])]);
+    const memory = lastOfEachName([...start.memory, ...(request.memory ?? [])]);
+    // A fresh agent has its tools besides those that it is given.
+    if (request.clone === undefined && start.profile.tools)
+      profile.tools = [...new Set([...start.profile.tools, ...(request.profile.tools ?? [])])];
     const events = await team.change('agent_create.requested', {
       ...checked(team.host.state, profile, skills),
       ...{ memory, edges, introduce },

@@ -1,6 +1,6 @@
 import { scopeOf } from '#lib/agent';
 import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
-import { listed } from '#lib/json';
+import { copy, listed } from '#lib/json';
 import { readCooldowns } from '#lib/projections';
 import { Refusal } from '#lib/rules';
 import {
@@ -27,6 +27,10 @@ function changeOf(event: TeamEvent, isNew: boolean): string[] {
   if (event.type === 'member.added') return [`added ${event.data.name}`];
   if (event.type === 'member.changed') return [`changed ${event.data.name}`];
   if (event.type === 'member.removed') return [`removed ${event.data.name}`];
+  if (event.type === 'routine.saved' || event.type === 'room.saved')
+    return [`${event.data.created ? 'added' : 'changed'} the ${event.type.split('.')[0]} ${event.data.name}`];
+  if (event.type === 'routine.deleted' || event.type === 'room.deleted')
+    return [`removed the ${event.type.split('.')[0]} ${event.data.name}`];
   if (event.type === 'team.configured' && !isNew) return ['changed the settings'];
   return event.type === 'edges.changed' && !isNew ? ['changed the edges'] : [];
 }
@@ -64,6 +68,18 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
     return { name: file.name, changes: events.flatMap((event) => changeOf(event, isNew)), warnings };
   },
 
+  async 'team.configure'({ team: _, limits, ...changes }, team) {
+    await team.read(() => undefined);
+    // Nothing is awaited between this look at the settings and the change.
+    const { settings } = team.host.state;
+    const before = fileFrom({ settings, agents: [], edges: null });
+    const file = { ...before, ...copy(changes), limits: { ...before.limits, ...copy(limits ?? {}) } };
+    const problems = teamFileProblems({ name: file.name, limits: file.limits, budget: file.budget });
+    if (problems.length > 0) throw invalid(problems);
+    await team.change('team_configure.requested', definitionFrom(file, settings.caps).settings);
+    return DONE;
+  },
+
   'team.get': (_, team) => team.read((state) => teamView(team.host.stream.id, state, team.parts.clock.now())),
 
   'team.list'(request, { parts, principal: { account } }) {
@@ -98,15 +114,17 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
       name: tool.name,
       ...traitsOf(tool),
     }));
+    const warnings = await warningsFor(team.parts, team.host, [scope.member]);
     return team.read((state) => {
       const member = requireMember(state, agent);
       return {
         ...memberView(state, member),
         profile: agentFileOf(state, member.profile),
         built_in: isBuiltIn(state, member),
+        warnings,
         soul: member.profile.soul,
         tools: [...BUILT_IN_TOOLS, ...outside]
-          .filter((tool) => isEquipped(state, member, tool))
+          .filter((tool) => isEquipped(state, member, tool) || isEquipped(state, member, tool, 'bot'))
           .map((tool) => tool.name),
         approve: member.profile.approve ?? [],
         memory: notesOf(member),

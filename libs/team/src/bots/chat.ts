@@ -1,13 +1,13 @@
-import { excerpt, schemaProblem } from '#lib/json';
+import { excerpt } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { startChain } from '../chains/starting.js';
 import { findMentions } from '../chat/find-mentions.js';
+import { postForPerson } from '../chat/from-people.js';
 import { postNotice } from '../chat/notices.js';
 import { isQueueFull } from '../chat/outcomes.js';
-import { requireFit } from '../chat/posting.js';
 import { conversationOf, threadFor } from '../conversations.js';
 import type { TeamEvent } from '../events.js';
-import { cap, requireMember, requireSettled } from '../roster/members.js';
+import { requireMember, requireSettled } from '../roster/members.js';
 import { fold, nameProblem, USER } from '../roster/names.js';
 import type { Member, TeamDecision } from '../team.js';
 import type { BotInputs } from './events.js';
@@ -24,33 +24,14 @@ const COMMAND = /^\s*\/(new|reset|compact)\s*$/i;
 
 /** The text is not searched for mentions: whomever it names, it is a request to this bot. */
 export function receiveBotMessage(d: TeamDecision, message: BotInputs['bot_message.received']): void {
-  const team = d.state;
-  const { agent, session, text, metadata, output_schema, traceparent } = message;
-  const member = requireMember(team, agent);
+  const { agent, session, ...written } = message;
+  const member = requireMember(d.state, agent);
   const thread = chatThread(member, session);
-  requireSettled(team, member);
-  requireFit(team, text);
-  const problem = output_schema && schemaProblem(output_schema);
-  if (problem) throw new Refusal('invalid', `output_schema is not a usable JSON Schema: ${problem}.`);
-  if (isQueueFull(team, member))
-    throw new Refusal(
-      'overloaded',
-      `${cap(team, 'queued_wakes')} wakes are already queued for ${member.name}. Try later.`,
-    );
-
-  const command = COMMAND.exec(text)?.[1]?.toLowerCase();
-  if (command && command !== 'compact' && session !== undefined) return nameSession(d, member);
-  if (command) return compact(d, member, thread);
-
-  const { id: chain } = startChain(d, { thread, metadata, output_schema, traceparent });
-  const id = d.emit('message.posted', { author: USER, text, thread }, chain);
-  d.emit(
-    'mention.recorded',
-    { message: id, from: USER, to: member.name, outcome: 'woken', thread, depth: 1 },
-    chain,
-    id,
-  );
-  if (team.needsYou.has(thread)) d.emit('attention.cleared', { thread }, chain, id);
+  requireSettled(d.state, member);
+  const command = written.attachments ? undefined : COMMAND.exec(written.text)?.[1]?.toLowerCase();
+  if (!command) postForPerson(d, { ...written, thread, to: member.name });
+  else if (command !== 'compact' && session !== undefined) nameSession(d, member);
+  else compact(d, member, thread);
 }
 
 /** A session is no more than a name, and begins with its first message. */
@@ -63,10 +44,11 @@ function nameSession(d: TeamDecision, member: Member): void {
 function compact(d: TeamDecision, member: Member, thread: string): void {
   if (member.profile.remote)
     throw new Refusal('invalid', `Another program serves ${member.name}, and keeps its context itself.`);
+  if (isQueueFull(d.state, member)) throw new Refusal('overloaded', `The queue of ${member.name} is full. Try later.`);
   const { id: chain } = startChain(d, { thread });
   d.emit('compaction.queued', { agent: member.name }, chain);
   const instruction = 'The person asked for this conversation to be summarised. There is nothing to answer.';
-  d.emit('wake.queued', { agent: member.name, reason: 'helper', depth: 1, free: true, instruction }, chain);
+  d.emit('wake.queued', { agent: member.name, reason: 'compaction', depth: 1, free: true, instruction }, chain);
 }
 
 export function reportSummary(d: TeamDecision, { chain: id, data }: TeamEvent<'transcript.compacted'>): void {

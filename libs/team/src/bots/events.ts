@@ -1,9 +1,10 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
 import type { ChatInputs } from '../chat/events.js';
-import type { WorkbenchSettings } from '../equipment/workbench.js';
+import type { Attachment, DeclaredSkill } from '../equipment/workbench.js';
 import type { Note } from '../memory/events.js';
-import type { Edge, Profile } from '../roster/events.js';
+import type { Edge, Profile, Settings } from '../roster/events.js';
 import { memberOf } from '../roster/members.js';
+import type { CarriedRoutine } from '../routines/carrying.js';
 import type { Team } from '../team.js';
 
 export interface BotState {
@@ -21,12 +22,10 @@ export function emptyBotState(): BotState {
   return { declared: new Set(), leaving: new Map(), identities: new Map(), compacting: new Set() };
 }
 
-export type Skill = NonNullable<WorkbenchSettings['skills']>[number];
-
 /** An agent apart from any team. `skills` are those of its team's that it uses. */
 export interface Belongings {
   profile: Profile;
-  skills?: Skill[];
+  skills?: DeclaredSkill[];
   memory?: Note[];
 }
 
@@ -36,6 +35,7 @@ export interface CarriedMessage {
   time: Instant;
   notice?: true;
   scripted?: true;
+  attachments?: Attachment[];
 }
 
 /** The Bot Chat of an agent that moves. `context` is its transcript there, as text. */
@@ -48,6 +48,7 @@ export interface MoveLetter extends Belongings, CarriedChat {
   type: 'move';
   from: string;
   identity: string;
+  routines: CarriedRoutine[];
   paused: boolean;
   turns: number;
 }
@@ -63,6 +64,7 @@ export interface BotInputs {
   'agent_delete.requested': { agent: string };
   /** `turns` is how many turns the agent had ended when its Bot Chat was read. */
   'agent_move.requested': { agent: string; to: string; identity: string; turns: number } & CarriedChat;
+  'team_configure.requested': Settings;
   'note_write.requested': { agent: string } & Note;
   /** Null lets everyone wake everyone. */
   'edges_change.requested': { edges: Edge[] | null } | { add: Edge } | { remove: Edge };
@@ -91,6 +93,7 @@ export const evolveBots: Evolvers<Team, BotEvents> = {
   'agent_change.requested': nothing,
   'agent_delete.requested': nothing,
   'agent_move.requested': nothing,
+  'team_configure.requested': nothing,
   'note_write.requested': nothing,
   'edges_change.requested': nothing,
   'bot_message.received': nothing,

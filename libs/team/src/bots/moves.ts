@@ -4,6 +4,7 @@ import { isBuiltIn } from '../roster/built-in.js';
 import { findMember, memberOf } from '../roster/members.js';
 import { removeMember } from '../roster/membership.js';
 import { fold } from '../roster/names.js';
+import { adoptRoutines, routinesToCarry } from '../routines/carrying.js';
 import type { Member, Team, TeamDecision } from '../team.js';
 import { chatThread } from './chat.js';
 import type { BotInputs, MoveLetter } from './events.js';
@@ -47,6 +48,7 @@ export function startMove(d: TeamDecision, request: BotInputs['agent_move.reques
     type: 'move',
     from: team.settings.name,
     ...belongingsOf(team, member),
+    routines: routinesToCarry(team, member),
     ...{ identity, paused, turns, messages, context },
   };
   d.emit('move.started', { agent: name, to });
@@ -60,6 +62,7 @@ export function receiveAgent(d: TeamDecision, letter: MoveLetter): void {
   const member = settleIn(d, letter);
   const [agent, thread] = [member.name, chatThread(member)];
   if (paused) d.emit('work.paused', { agent });
+  adoptRoutines(d, member, letter.routines);
   for (const message of messages) d.emit('message.carried', { ...message, thread });
   if (context !== undefined) d.emit('context.carried', { agent, thread, text: context });
   d.emit('move.arrived', { agent, from, identity, turns });

@@ -1,13 +1,14 @@
 import { Refusal } from '#lib/rules';
+import type { DeclaredSkill } from '../equipment/workbench.js';
 import { notesOf, notesWith, requireFitNotes, writeNotes } from '../memory/notes.js';
 import { isBuiltIn } from '../roster/built-in.js';
-import { isDefaultTeam, requireMember, requireSettled } from '../roster/members.js';
+import { isDefaultTeam, requireMember, requireSettled, teamSkillsOf } from '../roster/members.js';
 import { addMember, changeMember, removeMember, requireVacancy, same, setEdges } from '../roster/membership.js';
 import { edgeProblems, edgesOf, requireNoProblems } from '../roster/definition.js';
 import { fold } from '../roster/names.js';
 import type { Member, Team, TeamDecision } from '../team.js';
 import { introduce } from './chat.js';
-import type { Belongings, BotInputs, Skill } from './events.js';
+import type { Belongings, BotInputs } from './events.js';
 
 export function createAgent(d: TeamDecision, request: BotInputs['agent_create.requested']): void {
   const team = d.state;
@@ -39,7 +40,7 @@ export function settleIn(d: TeamDecision, { profile, skills = [], memory = [] }:
   return member;
 }
 
-function shelveSkills(d: TeamDecision, skills: Skill[]): void {
+function shelveSkills(d: TeamDecision, skills: DeclaredSkill[]): void {
   const { settings } = d.state;
   const shelf = [...new Map([...(settings.skills ?? []), ...skills].map((skill) => [skill.name, skill])).values()];
   if (!same(shelf, settings.skills ?? [])) d.emit('team.configured', { ...settings, skills: shelf });
@@ -48,7 +49,7 @@ function shelveSkills(d: TeamDecision, skills: Skill[]): void {
 export function belongingsOf(team: Team, member: Member): Required<Belongings> {
   const { profile } = member;
   if (profile.father) throw new Refusal('invalid', 'Agent Father is built in, and cannot be copied or exported.');
-  const skills = (team.settings.skills ?? []).filter(({ name }) => profile.skills?.includes(name));
+  const skills = teamSkillsOf(team, profile);
   return { profile, skills, memory: notesOf(member) };
 }
 

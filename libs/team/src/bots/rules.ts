@@ -1,4 +1,5 @@
 import type { Capability } from '../capability.js';
+import { configureTeam } from '../roster/apply.js';
 import { noticeCall, receiveBotMessage, reportSummary } from './chat.js';
 import { changeEdges } from './edges.js';
 import type { BotInputs } from './events.js';
@@ -11,6 +12,7 @@ export const bots: Capability<BotInputs> = {
     'agent_change.requested': changeAgent,
     'agent_delete.requested': deleteAgent,
     'agent_move.requested': startMove,
+    'team_configure.requested': configureTeam,
     'note_write.requested': writeNote,
     'edges_change.requested': changeEdges,
     'bot_message.received': receiveBotMessage,

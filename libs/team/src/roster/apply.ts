@@ -1,11 +1,12 @@
 import { Refusal } from '#lib/rules';
 import { requireFitNotes, writeNotes } from '../memory/notes.js';
+import { requireFirable } from '../routines/declared.js';
 import type { Member, Team, TeamDecision } from '../team.js';
 import { BUILT_IN_BOTS, inPlace } from './built-in.js';
 import { definitionProblems, edgesOf, requireNoProblems } from './definition.js';
 import type { Edge, Profile, Settings, TeamDefinition } from './events.js';
 import { DEFAULT_CAPS } from './limits.js';
-import { findMember, isDefaultTeam, memberOf, requireSettled } from './members.js';
+import { findMember, isDefaultTeam, memberOf, requireMember, requireSettled } from './members.js';
 import { changeMember, dismissMember, same, setEdges, teamFull } from './membership.js';
 import { DEFAULT_TEAM, fold } from './names.js';
 import { stopTeam } from './stop.js';
@@ -14,6 +15,7 @@ import { stopTeam } from './stop.js';
 export function applyTeam(d: TeamDecision, definition: TeamDefinition): void {
   const team = d.state;
   requireApplicable(team, definition);
+  requireFirable(team, definition, d.now);
   const isDefault = fold(definition.settings.name) === DEFAULT_TEAM;
   const listed = new Set(definition.agents.map((agent) => fold(agent.name)));
   const unlisted = [...team.members.values()].filter(({ key }) => !listed.has(key));
@@ -70,6 +72,11 @@ function edgesKept(team: Team, kept: Member[], leaving: Member[]): Edge[] {
   const touches = ({ from, to }: Edge, members: Member[]): boolean =>
     members.some(({ name }) => name === from || name === to);
   return (edgesOf(team) ?? []).filter((edge) => touches(edge, kept) && !touches(edge, leaving));
+}
+
+export function configureTeam(d: TeamDecision, settings: Settings): void {
+  if (settings.entry !== undefined) requireMember(d.state, settings.entry);
+  if (!same(d.state.settings, settings)) d.emit('team.configured', settings);
 }
 
 export function deleteTeam(d: TeamDecision, dissolve: (d: TeamDecision) => void): void {

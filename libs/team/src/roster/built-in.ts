@@ -6,9 +6,18 @@ import { DEFAULT_TEAM, fold } from './names.js';
 export const DEFAULT_BOT = 'default';
 export const FATHER = 'father';
 
+/** What a bot starts with unless it is told otherwise. */
+export const FRESH_TOOLS = ['skills', 'routines'];
+
 /** Every account's default team has these two. */
 export const BUILT_IN_BOTS: readonly Profile[] = [
-  { name: DEFAULT_BOT, title: 'Assistant', avatar: '💬', description: 'Helps with whatever you ask' },
+  {
+    name: DEFAULT_BOT,
+    title: 'Assistant',
+    avatar: '💬',
+    description: 'Helps with whatever you ask',
+    tools: FRESH_TOOLS,
+  },
   {
     name: FATHER,
     title: 'Agent Father',

@@ -22,7 +22,11 @@ it('leaves a fork of any history paused, with no call, lease, letter or charge',
     const types = events.map(({ type }) => type);
     disowned += types.filter((type) => type === 'call.abandoned').length;
 
-    expect(team).toMatchObject({ paused: true, settings: { name: 'b' }, budget: { spent: 0, reserved: 0 } });
+    expect(team).toMatchObject({
+      paused: true,
+      settings: { name: 'b' },
+      budget: { daily: { tokens: 0 }, total: { cost: 0 }, held: { tokens: 0, cost: 0 } },
+    });
     expect([...team.turns.values()].filter(({ call, holder }) => call ?? holder)).toEqual([]);
     expect(team.mail.outbox).toEqual([]);
     expect(types.filter((type) => type === 'call.started' || type === 'usage.assumed')).toEqual([]);

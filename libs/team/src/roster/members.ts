@@ -1,6 +1,8 @@
 import { listed } from '#lib/json';
 import { known, Refusal } from '#lib/rules';
+import type { DeclaredSkill } from '../equipment/workbench.js';
 import type { Member, Team } from '../team.js';
+import type { Profile } from './events.js';
 import { DEFAULT_CAPS, type Caps } from './limits.js';
 import { DEFAULT_TEAM, fold } from './names.js';
 
@@ -37,6 +39,11 @@ export function noSuchMember(team: Team, name: string): string {
 /** The label of the edge, which may be empty, or undefined where there is no edge. */
 export function edgeLabel(team: Team, from: Member, to: Member): string | undefined {
   return team.edges ? team.edges.get(from.key)?.get(to.key) : '';
+}
+
+/** Those of the team's own skills that an agent can read. */
+export function teamSkillsOf(team: Team, { skills, tools }: Profile): DeclaredSkill[] {
+  return (team.settings.skills ?? []).filter(({ name }) => skills?.includes(name) ?? tools?.includes('skills'));
 }
 
 export function cap(team: Team, name: keyof Caps): number {
