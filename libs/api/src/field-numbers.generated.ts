@@ -154,6 +154,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
     'string thread',
     'AgentFile profile',
     'bool built_in',
+    'repeated string warnings',
   ],
   NoteView: ['string name', 'string text'],
   AgentServicePauseRequest: ['string team', 'string agent'],
@@ -889,6 +890,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
     'string session',
     'google.protobuf.Struct metadata',
     'google.protobuf.Struct output_schema',
+    'GivenFileList attachments',
   ],
   BotServiceSendResponse: ['string thread', 'int64 id', 'int64 chain', 'string session'],
   BotServiceMessagesRequest: [
@@ -1233,4 +1235,12 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   ],
   WebhookServiceRetryRequest: ['string name'],
   WebhookServiceRetryResponse: ['int64 messages'],
+  TeamServiceConfigureRequest: [
+    'string team',
+    'string description',
+    'string entry',
+    'LimitsFile limits',
+    'BudgetFile budget',
+  ],
+  TeamServiceConfigureResponse: ['bool ok'],
 };

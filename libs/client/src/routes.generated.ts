@@ -1,6 +1,7 @@
 // Written by `npm run generate`, so that the client need not load the operations' validators.
 export const ROUTES = {
   'team.apply': 'PUT /v1/teams/{team}',
+  'team.configure': 'PATCH /v1/teams/{team}',
   'team.get': 'GET /v1/teams/{team}',
   'team.list': 'GET /v1/teams',
   'team.export': 'GET /v1/teams/{team}/file',
