@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { AddressGuard } from '#lib/network';
 import { Sandbox } from '#lib/sandbox';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
+import { ROOT } from './harness/cli.js';
 import { call } from './harness/mock-model.js';
 import { startNode, startOutside } from './harness/nodes.js';
-import { describeWith } from './harness/programs.js';
+import { describeWith, launch } from './harness/programs.js';
 import { startSshd } from './harness/sshd.js';
 import { eventually } from './harness/waiting.js';
 import { site, workbench, WORKER } from './harness/workbench.js';
@@ -128,6 +129,17 @@ describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
     for (const secret of ['the-planted-value', token]) expect(seen.join()).not.toContain(secret);
     expect(await sh(`find ${data} -type f`)).toBe('[Exit code 0]');
     expect(await sh('node -p process.version && npm -v >/dev/null')).toBe(`${process.version}\n[Exit code 0]`);
+  });
+
+  it('get no file that the server was started with', async () => {
+    const folder = realFolder();
+    const log = fs.openSync(join(realFolder(), 'log'), 'w');
+    atEnd(() => fs.closeSync(log));
+    const program = `const [{ Sandbox }, folder] = [await import('#lib/sandbox'), process.argv[1]];
+      console.log((await new Sandbox({ env: {} }).run({ command: 'readlink /proc/self/fd/40', folder })).stdout);`;
+    const stdio = Object.assign(Array(40).fill('ignore'), { 1: 'pipe', 2: 'pipe', 40: log });
+    const server = launch(process.execPath, ['--input-type=module', '-e', program, folder], { stdio, cwd: ROOT });
+    expect(await eventually(server.output)).toBe('/dev/null\n\n');
   });
 
   it('keep long output as a file, and report a failure and a time-out with what was printed', async () => {

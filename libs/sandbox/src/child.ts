@@ -1,10 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { constants } from 'node:os';
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
 import type { Launch } from './back-ends/back-end.js';
 import { Capture } from './capture.js';
 import type { Child } from './command.js';
+import { pipesOnly } from './descriptors.js';
 import { STARTED } from './entry.js';
 
 /** How long the pipes of an ended command stay open, for a reader that lags or a process that got away. */
@@ -17,7 +18,12 @@ export interface Started extends Omit<Child, 'refused'> {
 
 /** Starts a back end's program in a process group of its own, and hands it the command. */
 export function start({ argv: [program = '', ...args], env, stop }: Launch, line: string): Started {
-  const child = spawn(program, args, { env, cwd: '/', detached: true });
+  const child = spawn(program, args, {
+    env,
+    cwd: '/',
+    detached: true,
+    stdio: pipesOnly(),
+  }) as ChildProcessWithoutNullStreams;
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   const complaint = new Capture(2000);
   const note = (chunk: Buffer): void => complaint.add(chunk);
@@ -40,7 +46,7 @@ export function start({ argv: [program = '', ...args], env, stop }: Launch, line
     child.on('exit', () => {
       killGroup();
       ended = true;
-      linger = setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), LINGER);
+      linger = setTimeout(() => setImmediate(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy())), LINGER);
     });
     child.on('close', (code, signal) => {
       clearTimeout(linger);

@@ -17,6 +17,9 @@ const OPTIONS = [
   ...['ForwardAgent=no', 'ForwardX11=no', 'ExitOnForwardFailure=yes'],
 ].flatMap((option) => ['-o', option]);
 
+/** sshd leaves a forwarded socket behind. A running command keeps its own through its mount. */
+const SWEEP = `find /tmp -maxdepth 1 -type s -user "$(id -u)" -name 'muster-*.sock' -mmin +5 -delete; `;
+
 /** Bubblewrap on another machine, which has the workspaces at the same path. */
 export function ssh({ destination, config, shown }: SshSettings, env: Record<string, string | undefined>): BackEnd {
   return {
@@ -24,7 +27,7 @@ export function ssh({ destination, config, shown }: SshSettings, env: Record<str
     advice: `Check that \`ssh ${destination}\` needs no password, and that the machine has bubblewrap, Node and the workspaces at the same path.`,
     launch(confinement) {
       const socket = confinement.proxy ? `/tmp/${confinement.id}.sock` : undefined;
-      const script = bubblewrapScript({ ...confinement, proxy: socket }, { shown, hidden: [] });
+      const script = (socket ? SWEEP : '') + bubblewrapScript({ ...confinement, proxy: socket }, { shown, hidden: [] });
       const client = ['ssh', '-T', ...OPTIONS, ...(config ? ['-F', config] : [])];
       const forward = socket ? ['-R', `${socket}:${confinement.proxy}`] : [];
       return {
