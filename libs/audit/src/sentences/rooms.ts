@@ -15,6 +15,7 @@ export const roomSentences: Sentences = {
       ? action(`stopped ${listed(stopped)} in ${room}`)
       : aside(`started the rounds in ${room}`);
   },
+  'room.held': ({ room }) => action(`held the rounds in ${room} while the team is paused`, MUSTER),
   'room.called': ({ room, seat, round }) => action(`gave ${seat} its turn in round ${round} in ${room}`, MUSTER),
   'room.spoke': ({ room, seat, named }) =>
     aside(`spoke in ${room}${named.length > 0 ? `, and named ${listed(named)}` : ''}`, seat),

@@ -8,6 +8,7 @@ import type { Turn } from '../turns/events.js';
 import { isLocal, readAddress, writeAddress, type BotAddress } from './addresses.js';
 import { routeKey, type Delivery, type DeliveryEvents, type Route } from './events.js';
 import * as instructions from './instructions.js';
+import type { TurnReport } from './summons/events.js';
 import { summon, withdraw } from './summons/summons.js';
 import { unavailability } from './summons/visits.js';
 
@@ -60,10 +61,15 @@ function requireColleague(team: Team, { member }: Turn, name: string): string {
 /** A share of the chain's spare turns that leaves some for the reply and for the sender's other messages. */
 function loanFor(team: Team, { chain, depth, step }: Turn, { peer }: BotAddress): number {
   const spare = turnLimitOf(team, chain) - chain.counted;
-  if (spare < 1) throw notSent('This chain has no turns left to lend. Finish with what you have.');
-  if (peer || depth + 1 >= team.settings.limits.depth) return 1;
+  const advice = chain.holds.size > 0 ? 'Send it when a reply has woken you.' : 'Finish with what you have.';
+  if (spare < 1) throw notSent(`This chain has no turns left to lend. ${advice}`);
+  const handOffs = peer ? 0 : team.settings.limits.depth - depth - 1;
+  if (handOffs === 0) return 1;
   const sending = step?.calls.slice(step.next).filter(({ name }) => name === MESSAGE_AGENT).length ?? 1;
-  return Math.max(1, Math.floor(spare / (sending + 2)) - 1);
+  const share = Math.floor(spare / (sending + 2)) - 1;
+  // Each further hand-off takes a turn there and a turn back.
+  const toFullDepth = Math.min(1 + 2 * handOffs, Math.floor(spare / sending) - 1);
+  return Math.max(1, share, toFullDepth);
 }
 
 function dispatch(d: TeamDecision, { id, route, chain, text, depth, turns }: Delivery): void {
@@ -101,7 +107,7 @@ function end(d: TeamDecision, { id, route, chain }: Delivery, ending: Ending): S
 }
 
 /** Wakes the sender with the reply or the failure. Silence is only noted. */
-export function conclude(d: TeamDecision, delivery: Delivery, report: DeliveryEvents['summons.ended']): void {
+export function conclude(d: TeamDecision, delivery: Delivery, report: TurnReport): void {
   const { id, route, chain, depth } = delivery;
   const { status, turns } = report;
   if (report.status === 'silent' || !d.state.chains.has(chain.id)) return void end(d, delivery, { status, turns });

@@ -1,5 +1,5 @@
 import type { Capability } from '../capability.js';
-import { isMember, memberOf } from '../roster/members.js';
+import { findMember, isMember, memberOf } from '../roster/members.js';
 import type { TeamDecision } from '../team.js';
 import { isLocal } from './addresses.js';
 import { cancelWhere, conclude, endCooldown } from './deliveries.js';
@@ -11,8 +11,14 @@ import { arrive, cancelVisit, endVisit, takeReport } from './summons/visits.js';
 
 /** Whatever crosses the team's border stays the original's to finish. */
 function disown(d: TeamDecision): void {
-  const { summonses, visits } = d.state.deliveries;
-  for (const summons of [...summonses.values()]) if (!isLocal(summons.to)) giveUp(d, summons, 'The team was forked.');
+  const { open, summonses, visits } = d.state.deliveries;
+  const reason = 'The team was forked.';
+  for (const delivery of [...open.values()]) {
+    const { route } = delivery;
+    if (route.deferred.has(delivery) && !findMember(d.state, route.to))
+      conclude(d, delivery, { status: 'failed', reason, turns: 0 });
+  }
+  for (const summons of [...summonses.values()]) if (!isLocal(summons.to)) giveUp(d, summons, reason);
   for (const { team, chain } of [...visits.values()]) if (team !== undefined) d.emit('visit.ended', {}, chain.id);
 }
 

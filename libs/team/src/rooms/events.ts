@@ -1,5 +1,5 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
-import { chainOf, type Chain } from '../chains/events.js';
+import { chainOf, type Chain, type ChainHold } from '../chains/events.js';
 import type { Words } from '../deliveries/summons/events.js';
 import type { Attachment } from '../equipment/workbench.js';
 import { fold, USER } from '../roster/names.js';
@@ -53,9 +53,11 @@ export interface Room {
 export interface RoomRun {
   room: Room;
   chain: Chain;
+  /** Keeps the chain open. It waits for a person while the team is paused. */
+  hold: ChainHold;
   round: number;
-  /** How many places of this round's order have had their chance. */
-  place: number;
+  /** The seats whose place in this round's order has gone by. */
+  behind: Set<Seat>;
   /** The last round in which a bot spoke. */
   lively: number;
   messages: number;
@@ -98,7 +100,9 @@ export interface RoomEvents extends RoomInputs {
   'room.deleted': { name: string; thread: string };
   /** A person wrote the message before this event. With no `mentions` of a seat, all who are not stopped may speak. */
   'room.opened': { room: string; mentions: { to: string; outcome: SeatOutcome }[]; attachments?: Attachment[] };
-  'room.called': { room: string; seat: string; round: number; place: number; until: Instant };
+  /** The team is paused, so no seat is called until it is resumed. */
+  'room.held': { room: string };
+  'room.called': { room: string; seat: string; round: number; until: Instant };
   /** The seat wrote the message before this event. */
   'room.spoke': { room: string; seat: string; named: string[]; everyone?: true };
   /** With a `reason`, it did not choose to. */
@@ -107,6 +111,12 @@ export interface RoomEvents extends RoomInputs {
 }
 
 const KEPT = { messages: 100, characters: 256 * 1024 };
+
+/** Each round begins one seat further on. */
+export function orderOf({ seats }: Room, round: number): Seat[] {
+  const first = (round - 1) % seats.length;
+  return [...seats.slice(first), ...seats.slice(0, first)];
+}
 
 function roomOf(team: Team, name: string): Room {
   return known(team.rooms.all.get(fold(name)), 'room');
@@ -170,18 +180,37 @@ export const evolveRooms: Evolvers<Team, RoomEvents> = {
     for (const { to, outcome } of seated) seatOf(room, to).stopped = outcome === 'stopped';
     const named = new Set(seated.map(({ to }) => seatOf(room, to)).filter(({ stopped }) => !stopped));
     const invited = new Set(seated.length > 0 ? named : room.seats);
-    const run = { room, chain, round: 1, place: 0, lively: 0, messages: 0, invited, named, speaker: undefined };
+    const hold = { what: `the rounds in ${room.settings.name}` };
+    const run = {
+      room,
+      chain,
+      hold,
+      round: 1,
+      behind: new Set<Seat>(),
+      lively: 0,
+      messages: 0,
+      invited,
+      named,
+      speaker: undefined,
+    };
     team.rooms.runs.set(chain.id, run);
     room.runs.push(run);
-    chain.holds.set(event.seq, { what: `the rounds in ${room.settings.name}` });
+    chain.holds.set(event.seq, hold);
     remember(run, USER, attachments);
   },
-  'room.called'(team, { seat: address, round, place, until }, event) {
+  'room.held'(team, _, event) {
+    runOf(team, event).hold.forPerson = true;
+  },
+  'room.called'(team, { seat: address, round, until }, event) {
     const run = runOf(team, event);
     const seat = seatOf(run.room, address);
     seat.called = known(run.room.recent.at(-1), 'message').id;
     run.named.delete(seat);
-    Object.assign(run, { round, place, speaker: { seat, until } });
+    run.hold.forPerson = false;
+    if (round > run.round) run.behind.clear();
+    const order = orderOf(run.room, round);
+    for (const other of order.slice(0, order.indexOf(seat) + 1)) run.behind.add(other);
+    Object.assign(run, { round, speaker: { seat, until } });
   },
   'room.spoke'(team, { seat, named, everyone }, event) {
     const run = runOf(team, event);

@@ -5,7 +5,7 @@ import { readAddress } from '../deliveries/addresses.js';
 import type { TurnReport } from '../deliveries/summons/events.js';
 import { summon, withdraw } from '../deliveries/summons/summons.js';
 import type { TeamDecision } from '../team.js';
-import type { Room, RoomEnding, RoomRun, Said, Seat } from './events.js';
+import { orderOf, type Room, type RoomEnding, type RoomRun, type Said, type Seat } from './events.js';
 import { yourTurn } from './instructions.js';
 import { readNaming } from './naming.js';
 
@@ -15,26 +15,26 @@ const PASS = /^[*_`]*(?:pass|\(pass\.?\))[*_`.]*$/i;
 export function moveOn(d: TeamDecision, room: Room): void {
   for (let run = room.runs[0]; run && !run.speaker; run = room.runs[0]) {
     const next = room.runs.length > 1 ? 'superseded' : nextTurn(run);
-    if (typeof next === 'object') call(d, run, next);
-    else endRounds(d, run, next);
+    if (typeof next === 'string') endRounds(d, run, next);
+    else if (!d.state.paused) call(d, run, next);
+    else if (!run.hold.forPerson) d.emit('room.held', { room: room.settings.name }, run.chain.id);
+    else return;
   }
 }
 
 interface Chance {
   seat: Seat;
   round: number;
-  place: number;
 }
 
 function nextTurn(run: RoomRun): Chance | 'settled' | 'bounded' {
-  const { seats, settings, recent } = run.room;
+  const { settings, recent } = run.room;
   if (run.messages >= settings.messages) return 'bounded';
-  for (let { round, place } = run; ; round++, place = 0) {
-    while (place < seats.length) {
-      const seat = known(seats[(round - 1 + place++) % seats.length], 'seat');
-      const maySpeak = run.invited.has(seat) && !seat.stopped;
-      if (maySpeak && newsFor(seat, recent, seat.called).length > 0) return { seat, round, place };
-    }
+  const isDue = (seat: Seat): boolean =>
+    run.invited.has(seat) && !seat.stopped && newsFor(seat, recent, seat.called).length > 0;
+  for (let { round } = run; ; round++) {
+    const seat = orderOf(run.room, round).find((one) => (round > run.round || !run.behind.has(one)) && isDue(one));
+    if (seat) return { seat, round };
     if (run.lively < round) return 'settled';
     if (round >= settings.rounds) return 'bounded';
   }
@@ -44,9 +44,9 @@ function newsFor({ address }: Seat, recent: Said[], since: number): Said[] {
   return recent.filter(({ id, author }) => id > since && author !== address);
 }
 
-function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round, place }: Chance): void {
+function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round }: Chance): void {
   const patience = room.settings.turn_seconds * 1000;
-  const called = { room: room.settings.name, seat: seat.address, round, place, until: d.now + patience };
+  const called = { room: room.settings.name, seat: seat.address, round, until: d.now + patience };
   d.because(d.emit('room.called', called, chain.id), () =>
     summon(d, chain, {
       owner: chain.id,

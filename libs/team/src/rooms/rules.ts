@@ -52,6 +52,9 @@ export const rooms: Capability<RoomInputs> = {
   },
   reactions: {
     'team.applied': (d, { data }) => applyRooms(d, data),
+    'work.resumed'(d) {
+      for (const { room } of [...d.state.rooms.runs.values()]) moveOn(d, room);
+    },
     'move.ended': followMove,
     'member.removed': freeSeats,
     'summons.ended'(d, { data }) {
