@@ -37,10 +37,8 @@ import {
 } from './playbook.js';
 import {
   evolveTools,
-  offerTool,
+  toolInputs,
   trustFromGate,
-  trustTool,
-  withdrawTool,
   type ServiceTool,
   type ToolEvents,
   type ToolInputs,
@@ -95,9 +93,7 @@ const letters: AccountCapability['letters'] = { trust_tool: trustFromGate, ...cr
 const handlers: InputRules<AccountInputs> = {
   ...credits.inputs,
   ...playbook.inputs,
-  'tool_offer.requested': offerTool,
-  'tool_withdrawal.requested': withdrawTool,
-  'tool_trust.requested': trustTool,
+  ...toolInputs,
   'letter.delivered'(d, receipt) {
     const letter = requireSentLetter(d.state.mail, receipt);
     credits.receipt?.(d, letter, receipt.refused);

@@ -7,13 +7,16 @@ import { SCRIPTED, scriptedModel } from './scripted.js';
 export const ALIASES = ['default', 'strong', 'standard'] as const;
 export type Alias = (typeof ALIASES)[number];
 
+/** A provider, or what stands in front of one to keep its token fresh. */
+export type ModelSource = Pick<Provider, 'endpoint' | 'model' | 'defaultModel'>;
+
 /** All that one account can choose from. */
 export interface Choices {
   aliases: Partial<Record<Alias, string>>;
   /** `MUSTER_MODEL`. */
   usual: string | undefined;
   /** In the order in which one becomes the default. */
-  providers: Map<string, Provider>;
+  providers: Map<string, ModelSource>;
   /** Providers that were added but cannot be used, and why. */
   broken: Map<string, string>;
   inCode: Map<string, (model: string) => Model>;

@@ -27,14 +27,17 @@ export const serviceCalls: Projection<TeamEvent> = (event, rows) => {
   else rows.put(SERVICE_CALLS, { ...row, id: event.data.call, closed_at: event.time });
 };
 
-/** The calls to these tools that have waited longest. */
+/** The calls to these tools that have waited longest. No team has more than a few places, so none hides the others. */
 export function readOfferedCalls(
   store: Store,
   account: string,
   tools: string[],
 ): Promise<{ team: string; turn: Seq; call: Seq }[]> {
   return store.sql`
-    SELECT s.name AS team, c.turn, c.id AS call FROM service_calls c JOIN streams s ON s.id = c.stream
-    WHERE c.account = ${account} AND c.tool IN (${() => tools}) AND c.closed_at IS NULL AND s.name IS NOT NULL
-    ORDER BY c.offered_at LIMIT 32`;
+    SELECT team, turn, call FROM (
+      SELECT s.name AS team, c.turn, c.id AS call, c.offered_at,
+        row_number() OVER (PARTITION BY c.stream ORDER BY c.offered_at, c.id) AS place
+      FROM service_calls c JOIN streams s ON s.id = c.stream
+      WHERE c.account = ${account} AND c.tool IN (${() => tools}) AND c.closed_at IS NULL AND s.name IS NOT NULL
+    ) AS waiting WHERE place <= 8 ORDER BY offered_at, call LIMIT 64`;
 }

@@ -1,4 +1,4 @@
-import type { AccountEvent, ServiceTool, ToolOffer } from '#lib/account';
+import { qualified, type AccountEvent, type ServiceTool, type ToolOffer } from '#lib/account';
 import type { ReadTable, Store } from '#lib/log';
 import type { Seq } from '#lib/rules';
 import type { Projection } from '#lib/runtime';
@@ -12,10 +12,17 @@ export const serviceTools: Projection<AccountEvent> = ({ type, data, seq }, rows
   if (type === 'tool.withdrawn') rows.put(SERVICE_TOOLS, { name: data.name, status: 'withdrawn' });
 };
 
-/** The tools that are on offer in an account's stream, by name. */
-export async function readServiceTools(store: Store, stream: string): Promise<ServiceTool[]> {
+/** The tools on offer in an account's stream, by name: the services', those of one team's MCP servers, or all. */
+export async function readServiceTools(
+  store: Store,
+  stream: string,
+  of: 'services' | { team: string } | 'all',
+): Promise<ServiceTool[]> {
+  const prefix = typeof of === 'string' ? '' : qualified(of.team, '');
   const rows = await store.sql<{ offer: string; version: Seq; status: string }>`
-    SELECT offer, version, status FROM service_tools WHERE stream = ${stream} AND status <> 'withdrawn' ORDER BY name`;
+    SELECT offer, version, status FROM service_tools WHERE stream = ${stream} AND status <> 'withdrawn'
+      AND substr(name, 1, ${[...prefix].length}) = ${prefix} AND name NOT LIKE ${of === 'services' ? '%/%' : ''}
+    ORDER BY name`;
   return rows.map(({ offer, version, status }) => ({
     ...(JSON.parse(offer) as ToolOffer),
     version,

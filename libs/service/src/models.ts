@@ -14,6 +14,7 @@ import {
   settingsFrom,
   splitModel,
   type Alias,
+  type ModelChoice,
   type Choices,
   type Conditions,
   type Endpoint,
@@ -25,6 +26,9 @@ import { AddressGuard, ALLOWED_ADDRESSES } from '#lib/network';
 import { FIRST_ACCOUNT } from './access/roles.js';
 import { Sealer } from './access/sealing.js';
 import { Credentials } from './connectors/credentials.js';
+import { Logins } from './connectors/logins.js';
+import { ModelKeys } from './connectors/model-keys.js';
+import { scriptFor } from './father/script.js';
 import type { MusterOptions } from './options.js';
 
 interface ProviderRow {
@@ -52,6 +56,7 @@ export class AccountModels {
   private readonly shared: string[];
   private readonly usual: string | undefined;
   private readonly sealer: Sealer;
+  private readonly keys: ModelKeys;
   private readonly trusted = new Map<string, { until: number; choices: Promise<AccountChoices> }>();
   /** A provider outlives a fresh reading of its row, or its cap on calls would start again every second. */
   private readonly opened = new Map<string, Map<string, Provider>>();
@@ -59,12 +64,14 @@ export class AccountModels {
   constructor(
     { env = process.env, providers = {}, secret }: MusterOptions,
     private readonly store: Store,
+    logins: Logins,
   ) {
     this.sealer = new Sealer(secret, 'provider keys');
     this.inCode = new Map(Object.entries(providers));
     this.guard = new AddressGuard(listFrom(env, ALLOWED_ADDRESSES));
     const stall = (countFrom(env, 'MUSTER_MODEL_STALL_SECONDS') ?? STALL_SECONDS) * 1000;
     this.conditions = { prices: readPrices(env.MUSTER_PRICES), stall };
+    this.keys = new ModelKeys(logins, this.conditions, this.guard);
     for (const settings of settingsFrom(env)) {
       const endpoint = endpointOf(settings.kind, settings, KINDS[settings.kind].keyVariable);
       this.environment.set(settings.kind, { settings, provider: new Provider(endpoint, this.conditions) });
@@ -77,7 +84,14 @@ export class AccountModels {
       throw new SettingError(`MUSTER_MODEL must be provider/name, such as compatible/${this.usual}, or scripted.`);
   }
 
-  choices(account: string): Promise<AccountChoices> {
+  /** What the account, or one of its agents, can choose from. */
+  async choices(account: string, scope?: ModelChoice['scope']): Promise<AccountChoices> {
+    const choices = await this.setUp(account);
+    return { ...choices, ...(await this.keys.layOver(choices, account, scope)) };
+  }
+
+  /** The providers as they were set up, without the keys and logins of `muster auth`. */
+  setUp(account: string): Promise<AccountChoices> {
     const now = performance.now();
     const known = this.trusted.get(account);
     if (known && now < known.until) return known.choices;
@@ -188,16 +202,25 @@ function placeOf(account: string, name: string, settings: string): string {
   return JSON.stringify([account, name, settings]);
 }
 
-export function modelsFor(
-  options: MusterOptions,
-  store: Store,
-): { models: AccountModels; credentials: Credentials; resolveModel: ResolveModel } {
-  const models = new AccountModels(options, store);
+interface ModelParts {
+  models: AccountModels;
+  credentials: Credentials;
+  logins: Logins;
+  resolveModel: ResolveModel;
+}
+
+export function modelsFor(options: MusterOptions, store: Store): ModelParts {
+  const credentials = new Credentials(store, options.secret);
+  const logins = new Logins(credentials, options);
+  const models = new AccountModels(options, store, logins);
   return {
     models,
-    credentials: new Credentials(store, options.secret),
-    resolveModel: async ({ account, name, script }) =>
-      (name === undefined ? undefined : fixedModel(models.inCode, name, script)) ??
-      choose(await models.choices(account), name, script),
+    credentials,
+    logins,
+    async resolveModel({ account, name, script: own, scope }) {
+      const script = scriptFor(own, scope && { account, ...scope });
+      const fixed = name === undefined ? undefined : fixedModel(models.inCode, name, script);
+      return fixed ?? choose(await models.choices(account, scope), name, script);
+    },
   };
 }

@@ -1,4 +1,5 @@
-import { ACCOUNT } from '#lib/account';
+import { randomUUID } from 'node:crypto';
+import { ACCOUNT, type AccountInput, type ToolInputs } from '#lib/account';
 import type { Cluster } from '#lib/cluster';
 import { streamFor, type Store, type StreamRef } from '#lib/log';
 import { isServiceCallEvent, readServiceTools } from '#lib/projections';
@@ -6,17 +7,30 @@ import type { LogEvent } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
 import type { OutsideTool, Tool } from '#lib/tools';
+import { submitTo } from './submission.js';
 
 /** The hint that some account's service tools have changed. */
 export const TOOLS_CHANGED = 'tools';
 
 /** How long a node goes on with what it has read, should it miss the hint. */
-const TRUST = 2000;
+export const TRUST = 2000;
 
 export type OfferedTools = (account: string) => Promise<readonly Tool[]>;
 
 export function accountStream(account: string): StreamRef {
   return streamFor(ACCOUNT.kind, account, ACCOUNT.name);
+}
+
+/** This node's next model call sees the change, wherever the account's stream is. */
+export async function changeTools<Type extends keyof ToolInputs>(
+  cluster: Cluster,
+  { account, actor }: { account: string; actor: string },
+  type: Type,
+  data: ToolInputs[Type],
+): Promise<void> {
+  const input = { type, data, actor, request: { key: randomUUID(), digest: '' } } as AccountInput;
+  await submitTo(cluster, accountStream(account), input);
+  cluster.hints.emit(TOOLS_CHANGED);
 }
 
 export function callsWaitingIn(account: string): string {
@@ -28,7 +42,7 @@ export function hintAtServices(runtime: Runtime, cluster: Cluster): void {
   const isOffered = (event: LogEvent): boolean =>
     event.type === 'call.started' && isServiceCallEvent(event as TeamEvent);
   runtime.subscribe(({ kind, account }, events) => {
-    if (kind === ACCOUNT.kind) cluster.hint(TOOLS_CHANGED);
+    if (kind === ACCOUNT.kind && events.some(({ type }) => type.startsWith('tool.'))) cluster.hint(TOOLS_CHANGED);
     else if (events.some(isOffered)) cluster.hint(callsWaitingIn(account));
   });
 }
@@ -40,7 +54,7 @@ export function offeredTools(inCode: readonly OutsideTool[], store: Store, clust
   cluster.hints.on(TOOLS_CHANGED, () => kept.clear());
 
   async function read(account: string): Promise<readonly Tool[]> {
-    const offered = await readServiceTools(store, accountStream(account).id);
+    const offered = await readServiceTools(store, accountStream(account).id, 'services');
     const fingerprint = offered.map(({ version, trusted }) => `${version} ${trusted}`).join();
     const known = last.get(account);
     if (known?.fingerprint === fingerprint) return known.tools;

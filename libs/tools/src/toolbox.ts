@@ -7,7 +7,10 @@ const DEFAULT_TIMEOUT = 15 * 60 * 1000;
 /** A tool that another program carries out. `service` is the version of its definition. */
 export type OfferedTool = Omit<OutsideTool, 'run'> & { service: number };
 
-export type Tool = OutsideTool | OfferedTool;
+/** An MCP server's tool. `version` is that of its definition. */
+export type ServerTool = OutsideTool & { version: number };
+
+export type Tool = OutsideTool | OfferedTool | ServerTool;
 
 /** Whom tools are asked for. `team` is the live value, which only the rules may change. */
 export interface ToolScope {
@@ -27,8 +30,9 @@ export function traitsOf({
   repeatable,
   gated,
   service,
-}: Omit<OutsideTool, 'run'> & { service?: number }): OutsideTraits {
-  return { toolset, timeout, repeatable: repeatable || undefined, gated: gated || undefined, service };
+  version,
+}: Omit<OutsideTool, 'run'> & { service?: number; version?: number }): OutsideTraits {
+  return { toolset, timeout, repeatable: repeatable || undefined, gated: gated || undefined, service, version };
 }
 
 /** Why a model could not be offered this tool, if there is a reason. */

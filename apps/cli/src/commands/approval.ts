@@ -49,7 +49,7 @@ export function addApprovalCommands(program: Command): void {
 
   ofGate('allow', 'let the call run')
     .option('--arguments <json>', 'run it with these arguments instead', jsonObject)
-    .option('--always', "for a service's tool: allow all of its later calls too")
+    .option('--always', "for a service's or an MCP server's tool: allow all of its later calls too")
     .action(
       working((session, team: string, id: number, verdict: Verdict) =>
         decide(session, { team, id, decision: 'allow', ...verdict }),

@@ -6,15 +6,16 @@ import { showList } from '../lists.js';
 export function addToolCommands(program: Command): void {
   const tools = program
     .command('tool')
-    .description('see and allow the tools that other services offer')
-    .addHelpText('after', examples('muster tool list', 'muster tool trust order_status'));
+    .description('see and allow the tools that other services and MCP servers offer')
+    .addHelpText('after', examples('muster tool list', 'muster tool trust order_status', 'muster tool trust --team research notes_search_nodes notes_read_graph'));
 
   tools
     .command('list')
     .description('list them')
     .action(
       connected((session) =>
-        showList(session, session.client.all('tool.list', {}), 'No service offers a tool.', {
+        showList(session, session.client.all('tool.list', {}), 'No service or MCP server offers a tool.', {
+          team: (tool) => tool.team,
           name: (tool) => tool.name,
           calls: (tool) => (tool.trusted ? 'run at once' : 'wait for you'),
           description: (tool) => tool.description,
@@ -22,19 +23,22 @@ export function addToolCommands(program: Command): void {
       ),
     );
 
-  const trust = (trusted: boolean): ReturnType<typeof connected<[string]>> =>
-    connected(async ({ client, show }, name: string) => {
-      show(
-        await client.call('tool.trust', { name, trusted }),
-        () => `Calls to ${name} now ${trusted ? 'run without' : 'wait for'} your approval.`,
+  for (const [verb, trusted, description] of [
+    ['trust', true, 'let their calls run without an approval'],
+    ['distrust', false, 'make their calls wait for an approval again'],
+  ] as const) {
+    tools
+      .command(verb)
+      .description(description)
+      .argument('<name...>', 'tools, or an MCP server for all the tools that it has now')
+      .option('--team <team>', 'for MCP tools: their team')
+      .action(
+        connected(async ({ client, show }, names: string[], { team }: { team?: string }) => {
+          for (const name of names) await client.call('tool.trust', { team, name, trusted });
+          show({ ok: true }, () => `Calls to ${names.join(', ')} now ${trusted ? 'run without' : 'wait for'} your approval.`);
+        }),
       );
-    });
-  tools.command('trust').description('let its calls run without an approval').argument('<name>').action(trust(true));
-  tools
-    .command('distrust')
-    .description('make its calls wait for an approval again')
-    .argument('<name>')
-    .action(trust(false));
+  }
 
   tools
     .command('withdraw')

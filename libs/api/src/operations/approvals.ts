@@ -43,7 +43,7 @@ export class DecideApproval extends OfApproval {
   @Field(decision) decision!: 'allow' | 'deny';
   @Optional(text({ max: 4000 }), 'The agent is told the reason for a denial.') reason?: string;
   @Optional(object, 'Allow the call with these arguments instead.') arguments?: JsonObject;
-  @Optional(flag, "For a service's tool: allow it for good, in all of the account's teams.") always?: boolean;
+  @Optional(flag, 'For the tool of a service or an MCP server: allow it for good.') always?: boolean;
 }
 
 export const approvalOperations = {

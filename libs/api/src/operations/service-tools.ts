@@ -18,11 +18,14 @@ export class OfferTool extends OfTool {
 
 export class TrustTool extends OfTool {
   @Field(flag, 'Whether its calls run without an approval.') trusted!: boolean;
+  @Optional(name, "For an MCP tool: its team. `name` may then be the server's, for all of its tools.") team?: string;
 }
 
 export class ServiceToolView extends ToolView {
   @Field(flag) repeatable!: boolean;
   @Field(flag, 'A person has allowed it for good.') trusted!: boolean;
+  @Optional(text(), 'For an MCP tool: its team.') team?: string;
+  @Optional(text(), 'For an MCP tool: its server.') server?: string;
 }
 
 export class ServiceToolPage extends Page {
@@ -68,14 +71,14 @@ export const serviceToolOperations = {
   }),
   'tool.trust': operation({
     ...account,
-    summary: 'Allow a service tool for good, or take that back.',
+    summary: 'Allow the tool of a service or an MCP server for good, or take that back.',
     http: 'PUT /v1/tools/{name}/trust',
     role: 'member',
     input: TrustTool,
   }),
   'tool.list': operation({
     ...account,
-    summary: 'List the tools that services offer.',
+    summary: 'List the tools that services and MCP servers offer.',
     http: 'GET /v1/tools',
     role: 'viewer',
     input: PageRequest,

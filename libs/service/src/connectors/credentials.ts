@@ -144,6 +144,14 @@ export class Credentials {
     return rows.length > 0;
   }
 
+  /** Removes what the agents of a team hold, or one of them. */
+  async removeHeld(account: string, stream: string, agent?: string): Promise<void> {
+    await (agent === undefined
+      ? this.store.sql`DELETE FROM credentials WHERE stream = ${stream}`
+      : this.store.sql`DELETE FROM credentials WHERE stream = ${stream} AND agent = ${agent}`);
+    this.changed({ account, kind: 'model' });
+  }
+
   async rehome(account: string, holder: string, { stream, agent }: Home): Promise<void> {
     await this.store.sql`
       UPDATE credentials SET stream = ${stream}, agent = ${agent} WHERE account = ${account} AND holder = ${holder}`;

@@ -1,14 +1,12 @@
 import { once } from 'node:events';
-import { randomUUID } from 'node:crypto';
-import type { AccountInput, AccountInputs } from '#lib/account';
+import { qualified, type ToolInputs } from '#lib/account';
 import { callKey, outputText } from '#lib/agent';
 import { parseDuration, type serviceToolOperations, type ServiceCall } from '#lib/api';
 import { readOfferedCalls, readServiceTools } from '#lib/projections';
-import { isRefusal, known, Refusal } from '#lib/rules';
-import { argumentsOf } from '#lib/team';
+import { known, Refusal } from '#lib/rules';
+import { argumentsOf, fold } from '#lib/team';
 import { toolProblem } from '#lib/tools';
-import { submitTo } from '../submission.js';
-import { accountStream, callsWaitingIn, TOOLS_CHANGED } from '../toolbox.js';
+import { accountStream, callsWaitingIn, changeTools } from '../toolbox.js';
 import { DONE, type AccountContext, type Handlers } from './context.js';
 import { heartbeat, heldCall, takenWork } from './leased-work.js';
 import { opaque, page, positionAfter } from './paging.js';
@@ -16,19 +14,12 @@ import { opaque, page, positionAfter } from './paging.js';
 /** How often a waiting service looks for calls, should it miss the hint. */
 const LOOK_AGAIN = 1000;
 
-async function change<Type extends keyof AccountInputs>(
-  { parts, principal }: AccountContext,
+async function change<Type extends keyof ToolInputs>(
+  { parts, principal: { account, name } }: AccountContext,
   type: Type,
-  data: AccountInputs[Type],
+  data: ToolInputs[Type],
 ): Promise<typeof DONE> {
-  const input = {
-    type,
-    data,
-    actor: `user:${principal.name}`,
-    request: { key: randomUUID(), digest: '' },
-  } as AccountInput;
-  await submitTo(parts.cluster, accountStream(principal.account), input);
-  parts.cluster.hints.emit(TOOLS_CHANGED);
+  await changeTools(parts.cluster, { account, actor: `user:${name}` }, type, data);
   return DONE;
 }
 
@@ -36,12 +27,15 @@ async function claimAny(context: AccountContext, tools: string[]): Promise<Servi
   const { parts, principal } = context;
   const waiting = await readOfferedCalls(parts.store, principal.account, tools);
   if (waiting.length > 0) await parts.tokens.confirm(principal);
+  const troubled = new Set<string>();
   for (const offered of waiting) {
+    if (troubled.has(offered.team)) continue;
     try {
       return await context.toTeam('call.claim', offered);
     } catch (error) {
-      // Another instance of the service was quicker, or that one team is in trouble.
-      if (!(['conflict', 'not_found', 'damaged'] as const).some((code) => isRefusal(error, code))) throw error;
+      if (!(error instanceof Refusal)) throw error;
+      // A conflict means that another instance of the service was quicker. All else is that one team's trouble.
+      if (error.code !== 'conflict') troubled.add(offered.team);
     }
   }
   return undefined;
@@ -66,19 +60,26 @@ export const serviceToolHandlers: Handlers<typeof serviceToolOperations> = {
     return change(context, 'tool_offer.requested', offer);
   },
 
-  'tool.withdraw': ({ name }, context) => change(context, 'tool_withdrawal.requested', { name }),
-  'tool.trust': ({ name, trusted }, context) => change(context, 'tool_trust.requested', { name, trusted }),
+  'tool.withdraw'({ name }, context) {
+    if (name.includes('/')) throw new Refusal('invalid', "An MCP server's tools go when it leaves its team file.");
+    return change(context, 'tool_withdrawal.requested', { name });
+  },
+
+  'tool.trust': ({ team, name, trusted }, context) =>
+    change(context, 'tool_trust.requested', { name: team === undefined ? name : qualified(fold(team), name), trusted }),
 
   async 'tool.list'(request, { parts, principal }) {
     const [after] = positionAfter(request.after, ['']);
-    const tools = await readServiceTools(parts.store, accountStream(principal.account).id);
+    const tools = await readServiceTools(parts.store, accountStream(principal.account).id, 'all');
     const rest = tools.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
     return page(
       request,
       () => Promise.resolve(rest),
       ({ name }) => opaque([name]),
-      ({ name, description, parameters, repeatable = false, trusted }) => ({
-        name,
+      ({ name, description, parameters, repeatable = false, trusted, server }) => ({
+        name: name.slice(name.indexOf('/') + 1),
+        team: server?.name.split('/')[0],
+        server: server?.name.split('/')[1],
         description,
         parameters,
         repeatable,

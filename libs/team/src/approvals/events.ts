@@ -17,7 +17,7 @@ export interface Verdict {
   reason?: string;
   /** The arguments as the person edited them. */
   arguments?: JsonObject;
-  /** A service's tool is allowed for good, in all of the account's teams. */
+  /** Allowed for good: a service's tool in all of the account's teams, an MCP server's in this one. */
   always?: boolean;
 }
 

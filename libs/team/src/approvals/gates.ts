@@ -1,6 +1,7 @@
-import { ACCOUNT } from '#lib/account';
+import { ACCOUNT, qualified } from '#lib/account';
 import { mismatch } from '#lib/json';
 import { Refusal, RUNTIME } from '#lib/rules';
+import { fold } from '../roster/names.js';
 import type { TeamDecision } from '../team.js';
 import { TEAM_TOOLS } from '../tools/catalog.js';
 import type { ApprovalInputs, Gate } from './events.js';
@@ -14,19 +15,20 @@ export function answerGate(d: TeamDecision, answer: ApprovalInputs['approval.ans
   const problem = answer.arguments && parameters && mismatch(parameters, answer.arguments);
   if (problem) throw new Refusal('invalid', `Those are not arguments for ${gate.tool}: ${problem}.`);
   const { step, chain } = gate.turn;
-  const version = step?.calls[step.next]?.outside?.service;
+  const { service, version = service } = step?.calls[step.next]?.outside ?? {};
   if (answer.always && (answer.decision === 'deny' || version === undefined)) {
     throw new Refusal(
       'invalid',
-      `Only a service's tool can be allowed for good. For others, change the agent's "approve" list.`,
+      `Only the tool of a service or an MCP server can be allowed for good. For others, change the team file.`,
     );
   }
   d.accept(chain.id, gate.id);
   d.emit('approval.decided', { ...answer, by: d.actor }, chain.id);
   if (answer.always && version) {
+    const tool = service ? gate.tool : qualified(fold(d.state.settings.name), gate.tool);
     d.emit(
       'letter.sent',
-      { to: ACCOUNT, body: { type: 'trust_tool', tool: gate.tool, version, by: d.actor } },
+      { to: ACCOUNT, body: { type: 'trust_tool', tool, version, by: d.actor } },
       chain.id,
     );
   }

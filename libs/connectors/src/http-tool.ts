@@ -1,0 +1,59 @@
+import { parseDuration } from '#lib/api';
+import type { Send } from '#lib/network';
+import type { HttpTool } from '#lib/team';
+import { OutcomeUnknown, type OutsideTool } from '#lib/tools';
+import { requestFor } from './http-request.js';
+import { neverLeft, reasonOf } from './reaching.js';
+import type { Redact } from './redaction.js';
+
+const MOST_BYTES = 2 * 1024 * 1024;
+/** A cut may fall inside a secret, whose beginning would then not be recognised. No secret is spelt longer than this. */
+const MARGIN = 100_000;
+const NO_PARAMETERS = { type: 'object', properties: {}, additionalProperties: false };
+
+async function readBody({ body }: Response): Promise<{ bytes: Buffer; cut: boolean }> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    if ((size += chunk.length) > MOST_BYTES) break;
+  }
+  return { bytes: Buffer.concat(chunks), cut: size > MOST_BYTES };
+}
+
+function textOf({ headers }: Response, bytes: Buffer, cut: boolean, redact: Redact): string {
+  const type = headers.get('content-type') ?? 'no type';
+  if (bytes.subarray(0, 8000).includes(0)) return redact(`[${bytes.length} bytes that are not text: ${type}]`);
+  const text = redact(bytes.toString(/charset="?(iso-8859-1|windows-1252)/i.test(type) ? 'latin1' : 'utf8'));
+  return cut ? `${text.slice(0, -MARGIN)}\n[The answer had over 2 MiB, and the rest was not read.]` : text;
+}
+
+/** `send` adds the credential. `redactor` is asked after the call, so that it knows a token that was just refreshed. */
+export function httpTool(tool: HttpTool, send: Send, redactor: () => Promise<Redact>): OutsideTool {
+  const { name, description, parameters = NO_PARAMETERS, read_only = false, timeout = '1m' } = tool;
+  const repeatable = read_only || tool.repeatable;
+  return {
+    name,
+    description,
+    parameters,
+    gated: !read_only,
+    repeatable,
+    timeout: parseDuration(timeout),
+    async run(args, context) {
+      const { url, ...request } = requestFor(tool, args, context);
+      const { response, bytes, cut } = await send(url, { ...request, signal: context.signal })
+        .then(async (response) => ({ response, ...(await readBody(response)) }))
+        .catch(async (error: unknown) => {
+          const reason = (await redactor())(reasonOf(error));
+          if (neverLeft(error)) throw new Error(`${name} was not called: ${reason}`);
+          throw new (read_only ? Error : OutcomeUnknown)(`The connection broke: ${reason}`);
+        });
+      const text = textOf(response, bytes, cut, await redactor());
+      const { status } = response;
+      if (response.ok) return text || `HTTP ${status}`;
+      if (status < 400) throw new Error(`HTTP ${status}: a redirect, which is not followed. Correct the tool's url.`);
+      // A gateway that gave up waiting cannot tell what the server behind it did.
+      throw new (status === 504 && !read_only ? OutcomeUnknown : Error)(`HTTP ${status}: ${text}`);
+    },
+  };
+}
