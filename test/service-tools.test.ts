@@ -178,3 +178,31 @@ describeWith(['postgres', 'nats-server'], 'a letter to a stream on another node'
     ).toHaveLength(1);
   });
 });
+
+describeWith(['postgres', 'nats-server'], 'a team that cannot be reached', () => {
+  it('does not keep a service from the later calls of other teams', async () => {
+    const [postgres, nats] = await Promise.all([startPostgres(), startNats()]);
+    const env = {
+      MUSTER_DATABASE_URL: postgres.url,
+      MUSTER_NATS_URL: nats.url,
+      MUSTER_SECRET: 'a-secret-for-this-test',
+    };
+    const [near, far] = [await serve({ behave, env, lease: 2000 }), await serve({ behave, env, lease: 2000 })];
+    await eventually(() => [near, far].every(({ server }) => server.muster.parts.runtime.shardsHeld === 32));
+    await near.call('tool.offer', refund);
+    await near.call('tool.trust', { name: 'refund', trusted: true });
+    const teams = [];
+    for (const { server } of [far, near]) {
+      const holds = (name) => server.muster.parts.cluster.ownership.holds(teamStream('main', name).shard);
+      const team = Array.from({ length: 50 }, (_, n) => `shop${n}`).find(holds);
+      await near.team(team, [{ name: 'clerk', tools: ['refund'] }]);
+      await shopOn(near).ask('refund', team);
+      teams.push(team);
+      await eventually(async () => (await postgres.query('SELECT 1 FROM service_calls')).length === teams.length);
+    }
+    await nats.stop();
+    expect(await shopOn(near).take()).toMatchObject({ team: teams[1] });
+    await nats.start();
+    expect(await eventually(shopOn(near).take)).toMatchObject({ team: teams[0] });
+  });
+});

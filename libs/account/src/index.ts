@@ -1,4 +1,5 @@
 export * from './account.js';
-export type { ServiceTool, ToolOffer } from './service-tools.js';
+export { isOffered, qualified } from './service-tools.js';
+export type * from './service-tools.js';
 export type * from './credits.js';
 export type * from './playbook.js';

@@ -218,7 +218,7 @@ export function modelsFor(options: MusterOptions, store: Store): ModelParts {
     credentials,
     logins,
     async resolveModel({ account, name, script: own, scope }) {
-      const script = scriptFor(own, scope && { account, ...scope });
+      const script = scriptFor(own, scope);
       const fixed = name === undefined ? undefined : fixedModel(models.inCode, name, script);
       return fixed ?? choose(await models.choices(account, scope), name, script);
     },

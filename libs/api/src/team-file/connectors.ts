@@ -60,7 +60,8 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,100}$/;
 /** These say where a request goes, where it ends or who made it. */
 export const OWN_HEADERS =
   /^(host|connection|keep-alive|upgrade|expect|te|content-length|transfer-encoding|idempotency-key|(muster|mcp)-.*)$/i;
-export const SECRET_NAME = /(^|[_-])(authorization|cookie|(api|access|secret|private)[_-]?key|token|secret|password)$/i;
+export const SECRET_NAME =
+  /(^|[_-])(authorization|cookie|(api|access|secret|private|service)[_-]?key|token|secret|password)$/i;
 const LOGGED = 'looks like a secret, and a team file is logged. Store it with: muster credential set';
 
 type Report = (path: Problem['path'], message: string) => void;

@@ -19,13 +19,16 @@ import { ChildTransport, httpTransport } from './transports.js';
 export type McpEndpoint = { spawn(): Promise<Child> } | { url: string; headers?: Record<string, string>; send: Send };
 export type McpDefinition = Pick<Tool, 'name' | 'description' | 'inputSchema'>;
 
+type Image = { name: string; data: Buffer };
+
 /** `uncertain` is whether the tool may have run although it gave no result. */
-export type McpOutcome = { text: string; isError: boolean } | { fault: unknown; uncertain: boolean };
+export type McpOutcome = { text: string; isError: boolean; images?: Image[] } | { fault: unknown; uncertain: boolean };
 
 const { version } = createRequire(import.meta.url)('#package') as { version: string };
 
 /** `npx` may have to download the server first. */
 const START = 120_000;
+const MOST_IMAGES = 8;
 const PING = 5000;
 /** Not every server tells of a change to its tools. */
 const LISTING_LIFE = 60_000;
@@ -37,10 +40,19 @@ function textOf({ content, structuredContent }: CallToolResult): string {
   const texts = content.map((part) => {
     if (part.type === 'text') return part.text;
     if (part.type === 'resource_link') return `[${part.name}: ${part.uri}]`;
+    if (part.type === 'image') return '[an image]';
     if (part.type !== 'resource') return `[${part.mimeType}, left out]`;
     return 'text' in part.resource ? part.resource.text : `[${part.resource.uri}, not text, left out]`;
   });
   return texts.join('\n');
+}
+
+function imagesOf({ content }: CallToolResult): Image[] {
+  const images = content.filter((part) => part.type === 'image').slice(0, MOST_IMAGES);
+  return images.map(({ mimeType, data }, at) => ({
+    name: `image-${at + 1}.${/^image\/(png|jpeg|gif|webp)$/.exec(mimeType)?.[1] ?? 'bin'}`,
+    data: Buffer.from(data, 'base64'),
+  }));
 }
 
 /** One session with one server. It offers the server nothing: no sampling, no roots and no questions to a person. */
@@ -89,7 +101,7 @@ export class McpConnection {
       // Without its output schema, whose patterns the SDK would run with no bound on their time.
       const options = { signal: context.signal, timeout: NO_TIMEOUT, toolDefinition: { name, inputSchema } };
       const result = await this.client.callTool({ name, arguments: args, _meta }, options);
-      return { text: textOf(result), isError: result.isError === true };
+      return { text: textOf(result), isError: result.isError === true, images: imagesOf(result) };
     } catch (error) {
       if (context.signal.aborted) this.checkAlive();
       else if (error instanceof ProtocolError) return { text: error.message, isError: true };

@@ -76,7 +76,9 @@ export class Connectors extends Feature {
         this.chore(this.credentials.removeHeld(account, stream));
         return this.chore(this.mcp.tidy({ account, stream, name: data.name }));
       case 'member.removed':
-        return this.chore(this.credentials.removeHeld(account, stream, fold(data.name)));
+        return data.moved ? undefined : this.chore(this.credentials.removeHeld(account, stream, fold(data.name)));
+      case 'move.arrived':
+        return this.chore(this.credentials.rehome(account, data.identity, { stream, agent: fold(data.agent) }));
       default:
     }
   }

@@ -24,7 +24,7 @@ const LOCK = 60_000;
 const LOOK_AGAIN = 50;
 
 export function loggedOut({ name, kind, home }: Credential): string {
-  const command = kind === 'tool' ? `credential set ${name}` : `auth add ${name}${home ? ' --agent NAME' : ''}`;
+  const command = kind === 'tool' ? `credential set ${name}` : `auth add ${name}${home ? ' --agent TEAM/NAME' : ''}`;
   return `The login for ${name} has ended. Log in again with: muster ${command} --oauth`;
 }
 

@@ -1,11 +1,25 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isOffered, type ServiceTool } from '#lib/account';
 import { parseDuration } from '#lib/api';
-import { describeFault, McpPool, offersFrom, type McpConnection, type McpDefinition, type Offers } from '#lib/connectors';
+import {
+  describeFault,
+  McpPool,
+  offersFrom,
+  type McpConnection,
+  type McpDefinition,
+  type Offers,
+} from '#lib/connectors';
 import type { JsonObject } from '#lib/json';
 import { countFrom } from '#lib/models';
 import type { ConnectorSettings } from '#lib/team';
-import { OutcomeUnknown, type ServerTool, type ToolContext, type ToolScope } from '#lib/tools';
+import {
+  OutcomeUnknown,
+  WithFiles,
+  type ServerTool,
+  type ToolContext,
+  type ToolResult,
+  type ToolScope,
+} from '#lib/tools';
 import type { Parts } from '../parts.js';
 import { logged, McpCatalog } from './mcp-catalog.js';
 import type { McpServers, Server, Site } from './mcp-servers.js';
@@ -81,7 +95,9 @@ export class McpTools {
       const discovery = await this.discover(site, server, JUST_NOW).catch((error: unknown) => error as Error);
       if (discovery instanceof Error) return cannot(discovery.message);
       await waitFor(discovery);
-      const { failure, leftOut = [] } = discovery.outcome ?? { failure: 'It is slow to start, and is being waited for.' };
+      const { failure, leftOut = [] } = discovery.outcome ?? {
+        failure: 'It is slow to start, and is being waited for.',
+      };
       if (failure) return cannot(`The MCP server ${server.name} has not listed its tools. ${failure}`);
       return leftOut.map((why) => `The MCP server ${server.name} has a tool that is left out. ${why}.`);
     });
@@ -118,7 +134,8 @@ export class McpTools {
     const done = this.pool
       .use(key, endpoint, (connection) => this.learn(site, server, connection))
       .then(
-        ({ usable, problems }) => (usable.size + problems.length > 0 ? { leftOut: problems } : { failure: 'It has none.' }),
+        ({ usable, problems }) =>
+          usable.size + problems.length > 0 ? { leftOut: problems } : { failure: 'It has none.' },
         async (error: unknown) => ({ failure: describeFault(error, await this.keys.redactor(site.account)) }),
       )
       .then((outcome) => void (discovery.outcome = { ...outcome, at: performance.now() }));
@@ -132,7 +149,11 @@ export class McpTools {
     const known = this.offers.get(definitions);
     if (known) return known;
     const offers = offersFrom(server.name, definitions, await this.keys.redactor(site.account));
-    await this.catalog.record(site, server, [...offers.usable.values()].map(({ offer }) => offer));
+    await this.catalog.record(
+      site,
+      server,
+      [...offers.usable.values()].map(({ offer }) => offer),
+    );
     this.offers.set(definitions, offers);
     return offers;
   }
@@ -158,12 +179,13 @@ export class McpTools {
     { name, tool }: { name: string; tool: ServiceTool },
     args: JsonObject,
     context: ToolContext,
-  ): Promise<string> {
+  ): Promise<ToolResult> {
     const { key, endpoint } = await this.servers.reach(site, server);
     const outcome = await this.pool
       .use(key, endpoint, async (connection) => {
         const now = (await this.learn(site, server, connection)).usable.get(name);
-        if (now && isOffered(tool, logged(site, server, now.offer))) return connection.call(now.definition, args, context);
+        if (now && isOffered(tool, logged(site, server, now.offer)))
+          return connection.call(now.definition, args, context);
         return { isError: true, text: `${name} did not run: its server has ${now ? 'changed' : 'dropped'} it.` };
       })
       .catch((fault: unknown) => ({ fault, uncertain: false }));
@@ -173,6 +195,8 @@ export class McpTools {
       throw outcome.uncertain ? new OutcomeUnknown(message) : new Error(`${name} did not run. ${message}`);
     }
     if (outcome.isError) throw new Error(redact(outcome.text));
-    return redact(outcome.text);
+    const isClean = (bytes: string): boolean => redact(bytes) === bytes;
+    const images = outcome.images?.filter(({ data }) => isClean(data.toString('latin1'))) ?? [];
+    return images.length > 0 ? new WithFiles(redact(outcome.text), images) : redact(outcome.text);
   }
 }

@@ -24,7 +24,10 @@ type SetUp = Choices & { added: Set<string> };
 
 /** Where a key for this provider would go: one that is set up, or else its maker's own. */
 export function endpointFor({ providers }: Choices, name: string): Endpoint | undefined {
-  return providers.get(name)?.endpoint ?? (isKind(name) && KINDS[name].url ? endpointOf(name, { kind: name }, '') : undefined);
+  return (
+    providers.get(name)?.endpoint ??
+    (isKind(name) && KINDS[name].url ? endpointOf(name, { kind: name }, '') : undefined)
+  );
 }
 
 /** Why a key or login cannot be used for its provider as that is now set up, if there is a reason. */
@@ -37,7 +40,7 @@ export function keyProblem(credential: Credential, endpoint: Endpoint | undefine
 }
 
 function commandFor({ name, home }: Credential): string {
-  return `muster auth add ${name}${home ? ' --agent NAME' : ''}`;
+  return `muster auth add ${name}${home ? ' --agent TEAM/NAME' : ''}`;
 }
 
 /** The keys and logins of `muster auth`, which take the place of a provider's own key. */
@@ -67,9 +70,13 @@ export class ModelKeys {
     const refuse = (name: string, why: string): void => void (providers.delete(name), broken.set(name, why));
     if (isApart) {
       const agent = scope.member.name;
+      const address = `${scope.team.settings.name}/${agent}`;
       const keyed = [...providers.values()].map(({ endpoint }) => endpoint).filter(({ key }) => key);
       for (const { name } of [...keyed, ...shared])
-        refuse(name, `${agent} has account_keys: false and no key of its own. Run: muster auth add ${name} --agent ${agent}`);
+        refuse(
+          name,
+          `${agent} has account_keys: false and no key of its own. Run: muster auth add ${name} --agent ${address}`,
+        );
     }
     for (const key of isApart ? own : [...shared, ...own]) {
       const endpoint = endpointFor(setUp, key.name);

@@ -6,6 +6,7 @@ import { readOfferedCalls, readServiceTools } from '#lib/projections';
 import { known, Refusal } from '#lib/rules';
 import { argumentsOf, fold } from '#lib/team';
 import { toolProblem } from '#lib/tools';
+import type { Parts } from '../parts.js';
 import { accountStream, callsWaitingIn, changeTools } from '../toolbox.js';
 import { DONE, type AccountContext, type Handlers } from './context.js';
 import { heartbeat, heldCall, takenWork } from './leased-work.js';
@@ -13,6 +14,9 @@ import { opaque, page, positionAfter } from './paging.js';
 
 /** How often a waiting service looks for calls, should it miss the hint. */
 const LOOK_AGAIN = 1000;
+
+/** By node, the teams whose last claim failed. Finding that out can take seconds, so their calls are tried last. */
+const troubledTeams = new WeakMap<Parts, Set<string>>();
 
 async function change<Type extends keyof ToolInputs>(
   { parts, principal: { account, name } }: AccountContext,
@@ -27,15 +31,20 @@ async function claimAny(context: AccountContext, tools: string[]): Promise<Servi
   const { parts, principal } = context;
   const waiting = await readOfferedCalls(parts.store, principal.account, tools);
   if (waiting.length > 0) await parts.tokens.confirm(principal);
-  const troubled = new Set<string>();
-  for (const offered of waiting) {
-    if (troubled.has(offered.team)) continue;
+  const troubled = troubledTeams.get(parts) ?? new Set();
+  troubledTeams.set(parts, troubled);
+  const idOf = ({ team }: { team: string }): string => `${principal.account} ${team}`;
+  const failed = new Set<string>();
+  for (const offered of waiting.toSorted((a, b) => Number(troubled.has(idOf(a))) - Number(troubled.has(idOf(b))))) {
+    if (failed.has(idOf(offered))) continue;
     try {
-      return await context.toTeam('call.claim', offered);
+      const call = await context.toTeam('call.claim', offered);
+      troubled.delete(idOf(offered));
+      return call;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       // A conflict means that another instance of the service was quicker. All else is that one team's trouble.
-      if (error.code !== 'conflict') troubled.add(offered.team);
+      if (error.code !== 'conflict') for (const teams of [failed, troubled]) teams.add(idOf(offered));
     }
   }
   return undefined;
