@@ -48,7 +48,7 @@ it('takes a key along in a move, copies it to no clone or fork, and deletes it w
   await call('agent.move', { team: 'desk', agent: 'bob', to: 'annex' });
   await eventually(async () => (await held()).includes('annex/bob'));
   expect(await keyOf('bob', 'annex')).toBe('key-of-bob');
-  await call('audit.fork', { team: 'annex', as: 'copy' });
+  await call('audit.fork', { from: 'annex', team: 'copy' });
   expect((await call('auth.get', { team: 'copy', agent: 'bob' })).own).toEqual([]);
   await call('team.delete', { team: 'copy' });
   await team('desk', ['ann', 'bob'], { model });

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { generateKeyPairSync } from 'node:crypto';
 import { createServer } from 'node:http';
+import { jest } from '@jest/globals';
 import Provider from 'oidc-provider';
 import { atEnd } from './cleanup.js';
 
@@ -13,6 +14,11 @@ export async function oauthServer() {
   await once(server, 'listening');
   atEnd(() => server.close().closeAllConnections());
   const issuer = `http://127.0.0.1:${server.address().port}`;
+  // It lectures on each default that is not fit for production.
+  for (const level of ['info', 'warn']) {
+    const spy = jest.spyOn(console, level).mockImplementation(() => undefined);
+    atEnd(() => spy.mockRestore());
+  }
   const provider = new Provider(issuer, {
     clients: [
       {

@@ -21,9 +21,15 @@ function tell(text: string): void {
 }
 
 /** Leads a person through an OAuth login. The tokens go from the OAuth server to Muster's, and never come here. */
-export async function logIn(command: Command, target: StartLogin, { oauth, browser, port }: LoginOptions): Promise<void> {
+export async function logIn(
+  command: Command,
+  target: StartLogin,
+  { oauth, browser, port }: LoginOptions,
+): Promise<void> {
   const request = { ...target, client: oauth === true ? undefined : oauth };
-  const done = await withClient(command, (client) => (browser ? byBrowser(client, request, port) : byCode(client, request)));
+  const done = await withClient(command, (client) =>
+    browser ? byBrowser(client, request, port) : byCode(client, request),
+  );
   show(command, done, () => 'Logged in.');
 }
 

@@ -56,7 +56,8 @@ export function qualified(team: string, name: string): string {
 }
 
 function noSuchTool({ tools }: WithTools, name: string): Refusal {
-  return new Refusal('not_found', `No service or MCP tool ${JSON.stringify(name)}. Tools: ${listed(tools.keys())}.`);
+  const hint = 'For an MCP tool, give its team, and apply that team first.';
+  return new Refusal('not_found', `No tool ${JSON.stringify(name)}. Tools: ${listed(tools.keys())}. ${hint}`);
 }
 
 export function isOffered(tool: ServiceTool | undefined, offer: ToolOffer): boolean {

@@ -50,7 +50,9 @@ function contextHeaders({ key, team, agent, thread, chain, metadata }: ToolConte
 export function requestFor(tool: HttpTool, args: JsonObject, context: ToolContext): HttpRequest {
   const rest = new Map(Object.entries(args));
   const valueOf = (name: string): string => {
-    const [source = {}, key] = name.startsWith(METADATA) ? [context.metadata, name.slice(METADATA.length)] : [args, name];
+    const [source = {}, key] = name.startsWith(METADATA)
+      ? [context.metadata, name.slice(METADATA.length)]
+      : [args, name];
     const value = Object.hasOwn(source, key) ? source[key] : undefined;
     if (value === undefined || value === null) throw new Error(`${tool.name} needs ${name}, which this call lacks.`);
     rest.delete(name);

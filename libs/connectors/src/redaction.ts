@@ -46,7 +46,9 @@ function base64Cores(bytes: Buffer): string[] {
 /** Takes the secrets out of text, in the forms in which a server that echoes a request would write them. */
 export function redactor(secrets: Iterable<string>): Redact {
   // The longest goes first, or a secret within it would leave the rest of it standing.
-  const long = [...new Set(secrets)].filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+  const long = [...new Set(secrets)]
+    .filter(({ length }) => length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length);
   const forms = long.flatMap((secret) => {
     const bytes = Buffer.from(secret);
     const spelt = secret.replaceAll('\\', '').length < SHORTEST_SECRET ? [] : [patternOf(secret)];

@@ -4,7 +4,7 @@ import { examples, portNumber } from '../arguments.js';
 import { connected, withClient } from '../connection.js';
 import { UsageError } from '../failure.js';
 import { logIn, type LoginOptions } from '../login.js';
-import { facts, oneLine, quoted, show, table } from '../output.js';
+import { facts, oneLine, quoted, show, table, warn } from '../output.js';
 import { readKey, type KeySource } from '../secrets.js';
 
 type SecretOptions = KeySource & LoginOptions;
@@ -17,12 +17,19 @@ export function addConnectorCommands(program: Command): void {
 }
 
 function withSecretOptions(command: Command): Command {
-  const login = new Option('--oauth [client]', "log in instead, with the operator's client (default: of the same name)");
+  const login = new Option(
+    '--oauth [client]',
+    "log in instead, with the operator's client (default: of the same name)",
+  );
   return command
     .option('--key-env <variable>', 'take the key from this environment variable')
     .addOption(new Option('--key-stdin', 'take it from standard input, or ask for it (default)').conflicts('keyEnv'))
     .addOption(login.conflicts(['keyEnv', 'keyStdin', 'url', 'header', 'scheme', 'query']))
-    .addOption(new Option('--browser', 'log in with a browser on this machine (PKCE), not by device code').implies({ oauth: true }))
+    .addOption(
+      new Option('--browser', 'log in with a browser on this machine (PKCE), not by device code').implies({
+        oauth: true,
+      }),
+    )
     .option('--port <port>', 'where on 127.0.0.1 that browser returns to (default: any)', portNumber);
 }
 
@@ -103,6 +110,7 @@ function addCredentialCommands(program: Command): void {
               Hosts: grant.hosts.join(', ') || 'none',
             }),
           );
+          grant.warnings.forEach(warn);
         }),
       );
   }

@@ -7,7 +7,14 @@ export function addToolCommands(program: Command): void {
   const tools = program
     .command('tool')
     .description('see and allow the tools that other services and MCP servers offer')
-    .addHelpText('after', examples('muster tool list', 'muster tool trust order_status', 'muster tool trust --team research notes_search_nodes notes_read_graph'));
+    .addHelpText(
+      'after',
+      examples(
+        'muster tool list',
+        'muster tool trust order_status',
+        'muster tool trust --team research notes_search_nodes notes_read_graph',
+      ),
+    );
 
   tools
     .command('list')
@@ -35,7 +42,10 @@ export function addToolCommands(program: Command): void {
       .action(
         connected(async ({ client, show }, names: string[], { team }: { team?: string }) => {
           for (const name of names) await client.call('tool.trust', { team, name, trusted });
-          show({ ok: true }, () => `Calls to ${names.join(', ')} now ${trusted ? 'run without' : 'wait for'} your approval.`);
+          show(
+            { ok: true },
+            () => `Calls to ${names.join(', ')} now ${trusted ? 'run without' : 'wait for'} your approval.`,
+          );
         }),
       );
   }

@@ -44,6 +44,7 @@ export class GrantView {
   @Field([text()]) credentials!: string[];
   @Field([text()], 'The program that gets them, and its arguments.') command!: string[];
   @Field([text()], 'Where it can send them.') hosts!: string[];
+  @Field([text()], 'What in the team cannot work yet, and why.') warnings!: string[];
 }
 
 export class OfAuth {
@@ -77,7 +78,7 @@ export class AgentAuth {
 }
 
 export class StartLogin {
-  @Optional(credentialName, "The provider whose models it is for. Give this or `credential`.") provider?: string;
+  @Optional(credentialName, 'The provider whose models it is for. Give this or `credential`.') provider?: string;
   @Optional(credentialName, 'The name under which tools can use it.') credential?: string;
   @Optional(credentialName, "The operator's OAuth client. Default: the one of that same name.") client?: string;
   @Optional(name, WHOSE) agent?: string;

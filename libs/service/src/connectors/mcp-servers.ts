@@ -53,7 +53,9 @@ export class McpServers {
       const byOperator = !own.includes(server);
       // The digest is logged, and the operator may change a key without changing what was allowed.
       const [env, headers] = [server.env, server.headers].map((all = {}) =>
-        Object.entries(all).map(([name, value]) => [name, byOperator && SECRET_NAME.test(name) ? '' : value]).sort(),
+        Object.entries(all)
+          .map(([name, value]) => [name, byOperator && SECRET_NAME.test(name) ? '' : value])
+          .sort(),
       );
       const essence = { ...server, env, headers, byOperator, timeout: undefined, shared: undefined };
       return { ...server, byOperator, digest: digest(canonicalJson(essence)) };
@@ -72,7 +74,10 @@ export class McpServers {
     const sandbox = byOperator ? this.host : this.parts.features.workbench.sandbox;
     if (!byOperator && !sandbox.confines) {
       const advice = 'The operator can choose a sandbox, or list the server in MUSTER_CONNECTORS.';
-      throw new Refusal('forbidden', `A team file's server runs only in a sandbox, and MUSTER_SANDBOX is host. ${advice}`);
+      throw new Refusal(
+        'forbidden',
+        `A team file's server runs only in a sandbox, and MUSTER_SANDBOX is host. ${advice}`,
+      );
     }
     const secrets: Record<string, string> = {};
     for (const [variable, name] of Object.entries(server.credentials ?? {}))

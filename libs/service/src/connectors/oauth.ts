@@ -43,12 +43,19 @@ export class OAuthServer {
 
   static async find(client: OAuthClient): Promise<OAuthServer> {
     const { issuer, client_id, client_secret, token_endpoint, authorization_endpoint } = client;
-    const endpoints = { token_endpoint, authorization_endpoint, device_authorization_endpoint: client.device_authorization_endpoint };
+    const endpoints = {
+      token_endpoint,
+      authorization_endpoint,
+      device_authorization_endpoint: client.device_authorization_endpoint,
+    };
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- The operator's file takes plain HTTP only on loopback.
     const execute = issuer.startsWith('http:') ? [openid.allowInsecureRequests] : [];
     const config = token_endpoint
       ? new openid.Configuration({ issuer, ...endpoints }, client_id, client_secret)
-      : await openid.discovery(new URL(issuer), client_id, client_secret, undefined, { execute, timeout: TIMEOUT_SECONDS });
+      : await openid.discovery(new URL(issuer), client_id, client_secret, undefined, {
+          execute,
+          timeout: TIMEOUT_SECONDS,
+        });
     for (const step of execute) step(config);
     config.timeout = TIMEOUT_SECONDS;
     return new OAuthServer(client, config);
@@ -67,7 +74,10 @@ export class OAuthServer {
       return { pending: { device_code }, url, user_code, interval, expires_in };
     }
     const [verifier, state] = [openid.randomPKCECodeVerifier(), openid.randomState()];
-    const challenge = { code_challenge: await openid.calculatePKCECodeChallenge(verifier), code_challenge_method: 'S256' };
+    const challenge = {
+      code_challenge: await openid.calculatePKCECodeChallenge(verifier),
+      code_challenge_method: 'S256',
+    };
     const url = openid.buildAuthorizationUrl(config, { ...parameters, ...challenge, redirect_uri, state });
     return { pending: { verifier, state }, url: url.href, expires_in: 600 };
   }
@@ -91,7 +101,8 @@ export function refusalFrom(error: unknown, client: string): Refusal {
   if (error instanceof Refusal) return error;
   const code = codeOf(error);
   const status = error instanceof openid.ResponseBodyError ? error.status : 0;
-  if (code && status < 429) return new Refusal('invalid', `The OAuth server of ${client} refused: ${code.slice(0, 60)}.`);
+  if (code && status < 429)
+    return new Refusal('invalid', `The OAuth server of ${client} refused: ${code.slice(0, 60)}.`);
   if (error instanceof openid.ClientError && error.code === 'OAUTH_INVALID_RESPONSE')
     return new Refusal('invalid', `What the OAuth server of ${client} sent does not fit this login. Start again.`);
   const reason = error instanceof TypeError ? reasonOf(error) : (error as Error).message;

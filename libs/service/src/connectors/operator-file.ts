@@ -9,7 +9,10 @@ import type { Problem } from '#lib/team';
 
 const { Field, Optional, flag, matching, object, text } = fields;
 const VARIABLE = 'MUSTER_CONNECTORS';
-const url = matching(/^(https:\/\/\S+|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]\S*)?)$/, 'must be an https:// URL');
+const url = matching(
+  /^(https:\/\/\S+|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]\S*)?)$/,
+  'must be an https:// URL',
+);
 
 export class OperatorServer extends McpServerFile {
   /** Every account may use it, and not only the operator's. */

@@ -33,17 +33,28 @@ export class ToolKeys {
     const { urls = [] } = credential.terms;
     if (isWithin(url, urls)) return credential;
     const meant = urls.length > 0 ? `only to ${urls.join(', ')}` : 'to no URL';
-    throw new Refusal('forbidden', `The credential ${name} may be sent ${meant}, so not to ${url.origin}${url.pathname}.`);
+    throw new Refusal(
+      'forbidden',
+      `The credential ${name} may be sent ${meant}, so not to ${url.origin}${url.pathname}.`,
+    );
   }
 
   /** Refuses unless the credential was granted to this very definition of a stdio server. */
-  async forServer(account: string, name: string, team: string, server: { name: string; digest: string }): Promise<string> {
+  async forServer(
+    account: string,
+    name: string,
+    team: string,
+    server: { name: string; digest: string },
+  ): Promise<string> {
     const credential = await this.find(account, name, '');
     const grant = credential.terms.grants?.find((given) => given.team === fold(team) && given.server === server.name);
     if (grant?.digest === server.digest) return this.note(account, secretOf(credential).value);
     const why = grant ? 'has changed since it was granted' : 'was not granted';
     const command = `muster credential grant ${JSON.stringify(team)} ${server.name}`;
-    throw new Refusal('forbidden', `This server ${why} the credential ${name}. If you trust its command, run: ${command}`);
+    throw new Refusal(
+      'forbidden',
+      `This server ${why} the credential ${name}. If you trust its command, run: ${command}`,
+    );
   }
 
   /** A `fetch` for an account's tool, which adds the credential if one is named. `byOperator` lifts the address guard. */
@@ -82,7 +93,10 @@ export class ToolKeys {
   private async find(account: string, name: string, hint: string): Promise<Credential> {
     const credential = (await this.parts.credentials.list(account, 'tool')).find((other) => other.name === name);
     if (!credential)
-      throw new Refusal('not_found', `There is no credential ${name}. Store it with: muster credential set ${name}${hint}`);
+      throw new Refusal(
+        'not_found',
+        `There is no credential ${name}. Store it with: muster credential set ${name}${hint}`,
+      );
     if (secretOf(credential).ended) throw new Refusal('conflict', loggedOut(credential));
     return credential;
   }

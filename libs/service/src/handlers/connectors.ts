@@ -8,13 +8,20 @@ import { secretOf, type Credential, type Home, type Slot, type Terms } from '../
 import { loggedOut } from '../connectors/logins.js';
 import { endpointFor, keyProblem } from '../connectors/model-keys.js';
 import { DONE, teamStream, type AccountContext, type Handlers } from './context.js';
+import { warningsFor } from './team-warnings.js';
 
 /** Every node reads them all again each second while the account is busy, and looks for a tool's in every result. */
 const MOST = { tool: 200, model: 1000 };
 
 function credentialLine(credential: Pick<Credential, 'name' | 'terms'>, problem?: string): CredentialLine {
   const { urls = [], grants = [], ...rest } = credential.terms;
-  return { name: credential.name, urls, servers: grants.map(({ team, server }) => `${team}/${server}`), ...rest, problem };
+  return {
+    name: credential.name,
+    urls,
+    servers: grants.map(({ team, server }) => `${team}/${server}`),
+    ...rest,
+    problem,
+  };
 }
 
 function problemOf(credential: Credential): string | undefined {
@@ -118,7 +125,13 @@ export const connectorHandlers: Handlers<typeof connectorOperations> = {
         throw new Refusal('unavailable', `${credential.name} was changed meanwhile. Try again.`);
     }
     const { command = '', args = [], hosts = [], byOperator } = server;
-    return { credentials: names, command: byOperator ? [command] : [command, ...args], hosts: byOperator ? ['*'] : hosts };
+    return {
+      credentials: names,
+      command: byOperator ? [command] : [command, ...args],
+      hosts: byOperator ? ['*'] : hosts,
+      // This starts the server, so that its tools are known before the first turn.
+      warnings: granted ? await warningsFor(context.parts, context.host) : [],
+    };
   },
 
   async 'auth.add'(input, context) {
@@ -156,7 +169,9 @@ export const connectorHandlers: Handlers<typeof connectorOperations> = {
       const account_keys = member.profile.account_keys !== false;
       return { agent: member.name, identity: identityOf(stream, state, member), account_keys };
     });
-    const own = (await context.parts.credentials.list(account, 'model')).filter(({ holder }) => holder === view.identity);
+    const own = (await context.parts.credentials.list(account, 'model')).filter(
+      ({ holder }) => holder === view.identity,
+    );
     return { ...view, own: own.map(({ name }) => name) };
   },
 
@@ -171,7 +186,10 @@ export const connectorHandlers: Handlers<typeof connectorOperations> = {
     const { account } = context.principal;
     const name = provider ?? credential;
     if (name === undefined || (credential !== undefined && (provider ?? agent ?? team) !== undefined))
-      throw new Refusal('invalid', 'A login is for either a provider or a credential, and only the first has an agent.');
+      throw new Refusal(
+        'invalid',
+        'A login is for either a provider or a credential, and only the first has an agent.',
+      );
     const { slot, home } = provider
       ? await slotOf(context, { provider, team, agent })
       : { slot: { account, kind: 'tool', name } as const, home: undefined };

@@ -26,11 +26,7 @@ export function answerGate(d: TeamDecision, answer: ApprovalInputs['approval.ans
   d.emit('approval.decided', { ...answer, by: d.actor }, chain.id);
   if (answer.always && version) {
     const tool = service ? gate.tool : qualified(fold(d.state.settings.name), gate.tool);
-    d.emit(
-      'letter.sent',
-      { to: ACCOUNT, body: { type: 'trust_tool', tool, version, by: d.actor } },
-      chain.id,
-    );
+    d.emit('letter.sent', { to: ACCOUNT, body: { type: 'trust_tool', tool, version, by: d.actor } }, chain.id);
   }
 }
 
