@@ -32,10 +32,9 @@ export async function askBot(session: Session, bot: Bot, text: string, paths?: s
   const { client } = session;
   const interrupted = interruption();
   const sent = await client.call('bot.send', { ...bot, text, attachments: await attachments(client, paths) });
-  const { chain, thread } = sent;
+  const { chain } = sent;
   if (chain === undefined) return session.show(sent, () => oneLine(`Go on with: --session ${sent.session}`));
   await watch(session, { team: bot.team, chain, isMine: true, withOneBot: true }, interrupted);
-  await client.call('thread.read', { team: bot.team, thread });
 }
 
 /** A conversation at the terminal, which also shows what reaches the bot from routines, other bots and other people. */

@@ -32,13 +32,14 @@ export class Prompt {
         signal.removeEventListener('abort', giveWay);
         this.typed = reader.line;
         erase();
-        reader.removeAllListeners('close').close();
+        reader.off('close', leave).close();
         resolve(result);
       };
-      const giveWay = (): void => finish(INTERRUPTED);
+      const leave = (): void => finish(undefined);
+      const giveWay = (): void => (pause ? undefined : finish(INTERRUPTED));
       signal.addEventListener('abort', giveWay);
       reader.on('history', (history) => (this.history = history));
-      reader.on('close', () => finish(undefined));
+      reader.on('close', leave);
       reader.on('SIGINT', () => {
         const wasEmpty = reader.line === '' && this.lines.length === 0;
         finish(wasEmpty ? undefined : INTERRUPTED);
@@ -49,7 +50,12 @@ export class Prompt {
         this.lines.push(goesOn ? line.slice(0, -1) : line);
         clearTimeout(pause);
         // A paste that does not end its last line waits for Enter.
-        pause = setTimeout(() => (goesOn || reader.line ? show() : finish(this.lines.splice(0).join('\n'))), PASTE_GAP);
+        pause = setTimeout(() => {
+          pause = undefined;
+          if (!goesOn && !reader.line) finish(this.lines.splice(0).join('\n'));
+          else if (signal.aborted) giveWay();
+          else show();
+        }, PASTE_GAP);
       });
       show();
       reader.write(this.typed);

@@ -37,6 +37,7 @@ export async function watch(session: Session, watched: Watched, interrupted = in
   const seen = await follow(client, watched, narrator, leaving.signal).finally(() => narrator?.screen.wipe());
 
   const view = await client.call('chain.get', { team, chain });
+  if (watched.withOneBot) await client.call('thread.read', { team, thread: seen.thread });
   process.exitCode = view.status === 'settled' ? 0 : 1;
   const needs = view.status === 'waiting' ? await needsOf(client, team, seen) : [];
   if (!narrator) {
