@@ -1,4 +1,4 @@
-import { summaryRequest, Transcript } from '#lib/agent';
+import { recordOf, Transcript } from '#lib/agent';
 import { copyBlobs } from '#lib/files';
 import { findMessages, readEntries, type TeamHost } from '#lib/projections';
 import { RUNTIME } from '#lib/rules';
@@ -50,7 +50,5 @@ async function packMessages(host: TeamHost, thread: string): Promise<CarriedMess
 async function packContext(host: TeamHost, member: Member): Promise<string | undefined> {
   const transcript = new Transcript((seqs) => host.journal.at(seqs));
   await transcript.extend(await readEntries(host, member, chatThread(member), host.visible + 1));
-  if (transcript.messages.length === 0) return undefined;
-  const [part] = summaryRequest(transcript.messages, Infinity).messages[0]?.content ?? [];
-  return (part as { text: string }).text;
+  return transcript.messages.length > 0 ? recordOf(transcript.messages) : undefined;
 }
