@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import hooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
@@ -17,7 +18,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{apps,libs,migrations}/**/*.ts'],
+    files: ['{apps,libs,migrations}/**/*.{ts,tsx}'],
     ignores: tests,
     extends: [ts.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
@@ -42,6 +43,17 @@ export default defineConfig(
         'fetch',
       ],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+    },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    extends: [hooks.configs.flat.recommended],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'What agents write stays text.' },
+      ],
     },
   },
   { files: tests, languageOptions: { globals: globals.jest } },

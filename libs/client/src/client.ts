@@ -1,4 +1,4 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { EventSourceParserStream, type EventSourceMessage } from 'eventsource-parser/stream';
 import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
 import type { TeamEvents } from '#lib/team';
 import { MusterError, unreachable, unsendable } from './error.js';
@@ -30,7 +30,7 @@ export type WireEvent = {
 
 export type Followed = WireEvent | { type: 'token'; data: TokenView };
 
-type Paged = {
+export type Paged = {
   [N in OperationName]: OutputOf<N> extends { items: unknown[]; next: unknown } ? N : never;
 }[OperationName];
 
@@ -38,6 +38,21 @@ type Paged = {
 function pathSegment(field: string, value: string): string {
   if (/^\.{0,2}$|\p{Cs}/u.test(value)) throw unsendable(field, value);
   return encodeURIComponent(value);
+}
+
+/** `randomUUID` is missing from a page that was served without TLS by another machine. */
+export function randomKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
+/** Read by hand, because Safari cannot iterate over a stream. */
+async function* messagesOf(body: NonNullable<Response['body']>): AsyncGenerator<EventSourceMessage> {
+  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
 }
 
 /** Calls a Muster server over HTTP. It needs only `fetch`, so it runs in a browser too. */
@@ -49,7 +64,7 @@ export class MusterClient {
     input: InputOf<Name>,
     options: CallOptions = {},
   ): Promise<OutputOf<Name>> {
-    const key = ROUTES[name].startsWith('GET') ? undefined : (options.key ?? crypto.randomUUID());
+    const key = ROUTES[name].startsWith('GET') ? undefined : (options.key ?? randomKey());
     const headers = {
       ...(key && { 'idempotency-key': key }),
       ...(options.traceparent && { traceparent: options.traceparent }),
@@ -65,10 +80,16 @@ export class MusterClient {
   }
 
   /** Every item of a paged list. */
-  async *all<Name extends Paged>(name: Name, input: InputOf<Name>): AsyncGenerator<OutputOf<Name>['items'][number]> {
-    for (let page = await this.call(name, input); ; page = await this.call(name, { ...input, after: page.next })) {
+  async *all<Name extends Paged>(
+    name: Name,
+    input: InputOf<Name>,
+    { signal }: Pick<CallOptions, 'signal'> = {},
+  ): AsyncGenerator<OutputOf<Name>['items'][number]> {
+    for (let request = input; ;) {
+      const page = await this.call(name, request, { signal });
       yield* page.items;
       if (page.next === null) return;
+      request = { ...input, after: page.next };
     }
   }
 
@@ -82,9 +103,7 @@ export class MusterClient {
         const input = { team, after, tokens_after: tokens ? 0 : undefined };
         const { body } = await this.send('event.list', input, { accept: 'text/event-stream' }, signal);
         attempt = 0;
-        for await (const message of body
-          ?.pipeThrough(new TextDecoderStream())
-          .pipeThrough(new EventSourceParserStream()) ?? []) {
+        for await (const message of body ? messagesOf(body) : []) {
           const data: unknown = JSON.parse(message.data);
           if (message.id) after = Number(message.id);
           yield message.event === 'token' ? { type: 'token', data: data as TokenView } : (data as WireEvent);
@@ -115,10 +134,10 @@ export class MusterClient {
       return pathSegment(field, String(value));
     });
     const hasBody = method !== 'GET' && method !== 'DELETE';
-    const query =
-      hasBody || rest.size === 0
-        ? ''
-        : `?${String(new URLSearchParams([...rest].map(([k, v]) => [k, String(v)] as [string, string])))}`;
+    const pairs = (hasBody ? [] : [...rest]).flatMap(([field, value]) =>
+      [value].flat().map((item): [string, string] => [field, String(item)]),
+    );
+    const query = pairs.length === 0 ? '' : `?${String(new URLSearchParams(pairs))}`;
     const { url, token } = this.options;
     const headers = {
       authorization: `Bearer ${token}`,

@@ -1,0 +1,101 @@
+import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from '@dagrejs/dagre';
+
+export const CARD = { width: 204, height: 62 };
+/** The person, who may wake anyone. No member can have this name. */
+export const PERSON = 'user';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Link {
+  from: string;
+  to: string;
+}
+
+export interface Layout {
+  /** The middle of each card. */
+  centres: Map<string, Point>;
+  /** For a pair whose line must go round other cards: a point on its way. */
+  detours: Map<string, Point>;
+}
+
+export const linkKey = ({ from, to }: Link): string => JSON.stringify([from, to]);
+const pairKey = ({ from, to }: Link): string => JSON.stringify([from, to].sort());
+
+/** `members` begins with the one that a message goes to first. */
+export function layOut(members: string[], links: Link[]): Layout {
+  const pairs = [...new Map(links.map((link) => [pairKey(link), link])).values()];
+  const possible = (members.length * (members.length - 1)) / 2;
+  // In layers, a team in which nearly everyone may wake everyone would be one long column.
+  const isDense =
+    pairs.length > 2 * members.length ||
+    (members.length > 2 && pairs.length >= Math.max(members.length, 0.8 * possible));
+  return isDense ? ring(members) : layers(members, pairs);
+}
+
+function ring(members: string[]): Layout {
+  const radius = Math.max(135, members.length * 33);
+  const centres = new Map<string, Point>([[PERSON, { x: 0, y: -radius - 135 }]]);
+  for (const [at, name] of members.entries()) {
+    const angle = (2 * Math.PI * at) / members.length;
+    centres.set(name, { x: 1.4 * radius * Math.sin(angle), y: -radius * Math.cos(angle) });
+  }
+  return { centres, detours: new Map() };
+}
+
+function layers(members: string[], pairs: Link[]): Layout {
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>().setGraph({ nodesep: 56, ranksep: 84, edgesep: 40 });
+  // By number, because the graph keeps its nodes in a plain object, and a member may be called `constructor`.
+  const names = [PERSON, ...members];
+  const idOf = (name: string): string => `n${names.indexOf(name)}`;
+  for (const name of names) graph.setNode(idOf(name), { ...CARD });
+  const links = members[0] ? [{ from: PERSON, to: members[0] }, ...pairs] : [];
+  const downwards = links.map(({ from, to }) =>
+    names.indexOf(from) < names.indexOf(to) ? { from, to } : { from: to, to: from },
+  );
+  for (const { from, to } of downwards) graph.setEdge(idOf(from), idOf(to), {});
+  layout(graph);
+
+  const detours = new Map<string, Point>();
+  for (const link of downwards) {
+    const points = graph.edge(idOf(link.from), idOf(link.to)).points ?? [];
+    const middle = points[Math.floor(points.length / 2)];
+    if (points.length > 3 && middle) detours.set(pairKey(link), middle);
+  }
+  const centres = names.map((name): [string, Point] => {
+    const { x = 0, y = 0 } = graph.node(idOf(name));
+    return [name, { x, y }];
+  });
+  return { centres: new Map(centres), detours };
+}
+
+/** Where the line from a card's middle towards a point leaves the card. */
+function rim(centre: Point, towards: Point): Point {
+  const [dx, dy] = [towards.x - centre.x, towards.y - centre.y];
+  const share = Math.min((CARD.width / 2 + 5) / Math.abs(dx), (CARD.height / 2 + 5) / Math.abs(dy));
+  return { x: centre.x + dx * share, y: centre.y + dy * share };
+}
+
+/** A link's curve and the place for its label. One that has a twin the other way bends aside for it. */
+export function route(
+  { centres, detours }: Layout,
+  link: Link,
+  bends: boolean,
+): { path: string; middle: Point } | undefined {
+  const [from, to] = [centres.get(link.from), centres.get(link.to)];
+  if (!from || !to || from === to) return undefined;
+  const halfway = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+  const through = detours.get(pairKey(link)) ?? halfway;
+  const aside = bends ? 30 / Math.hypot(to.x - from.x, to.y - from.y) : 0;
+  const control = {
+    x: 2 * through.x - halfway.x + (from.y - to.y) * aside,
+    y: 2 * through.y - halfway.y + (to.x - from.x) * aside,
+  };
+  const [start, end] = [rim(from, control), rim(to, control)];
+  return {
+    path: `M${start.x} ${start.y} Q${control.x} ${control.y} ${end.x} ${end.y}`,
+    middle: { x: (start.x + 2 * control.x + end.x) / 4, y: (start.y + 2 * control.y + end.y) / 4 },
+  };
+}
