@@ -14,6 +14,9 @@ export type CrewOptions = Pick<Workplace, 'resolveModel' | 'toolbox' | 'terms' |
   errands: Record<string, RunErrand>;
 };
 
+/** How many calls a team starts before the node's other teams and requests get a chance. */
+const AT_ONCE = 2;
+
 /** The live agents of one team. It turns committed events into events for their actors. */
 export class Crew implements Worker<TeamEvent> {
   readonly tokens: LiveTokens;
@@ -24,8 +27,11 @@ export class Crew implements Worker<TeamEvent> {
   /** The latest call of each turn that has an actor. */
   private readonly running = new Map<Seq, { agent: Agent; seat: SeatActor; job: Job }>();
   private readonly inFlight = new Set<Job>();
-  /** While it is paused: the calls that it has not begun, and who waits for the others to end. */
-  private paused: { held: TeamEvent<'call.started'>[]; waiting: (() => void)[] } | undefined;
+  /** The calls that it has not begun. */
+  private readonly due: TeamEvent<'call.started'>[] = [];
+  private givingWay = false;
+  /** While it is paused: who waits for the calls in flight to end. */
+  private paused: (() => void)[] | undefined;
 
   constructor(
     private readonly host: TeamHost,
@@ -37,14 +43,14 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   get busy(): boolean {
-    return this.inFlight.size > 0 || this.errands.busy;
+    return this.inFlight.size > 0 || this.givingWay || this.errands.busy;
   }
 
   committed(events: TeamEvent[]): void {
     for (const event of events) {
       switch (event.type) {
         case 'call.started':
-          this.start(event);
+          this.due.push(event);
           break;
         case 'turn.ended':
           this.agents.get(fold(event.data.agent))?.desk.turnEnded(event);
@@ -64,19 +70,19 @@ export class Crew implements Worker<TeamEvent> {
         default:
       }
     }
+    this.startSome();
   }
 
   pause(): Promise<void> {
-    const { waiting } = (this.paused ??= { held: [], waiting: [] });
+    const waiting = (this.paused ??= []);
     this.errands.pause();
     return this.inFlight.size > 0 ? new Promise((resolve) => waiting.push(resolve)) : Promise.resolve();
   }
 
   resume(): void {
-    const held = this.paused?.held ?? [];
     this.paused = undefined;
     this.errands.resume();
-    for (const event of held) this.start(event);
+    this.startSome();
   }
 
   /** Tells the log which started calls this host never made, so that the next one need not assume the worst. */
@@ -90,16 +96,27 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   abort(): void {
+    this.due.length = 0;
     this.errands.pause();
     for (const job of this.inFlight) job.cancel();
     for (const job of this.inFlight) this.finish(job);
+  }
+
+  private startSome(): void {
+    if (this.paused || this.givingWay) return;
+    for (const event of this.due.splice(0, AT_ONCE)) this.start(event);
+    if (this.due.length === 0) return;
+    this.givingWay = true;
+    setImmediate(() => {
+      this.givingWay = false;
+      this.startSome();
+    });
   }
 
   private start(event: TeamEvent<'call.started'>): void {
     // The team's state is ahead of this event, and may already have given up on the call.
     const turn = this.host.state.turns.get(event.data.turn);
     if (turn?.call?.id !== event.seq || isOffer(turn.call)) return;
-    if (this.paused) return void this.paused.held.push(event);
     const agent = this.agentOf(turn.member);
     const job = new Job(this.place, agent.desk, turn, turn.call);
     const seat = this.running.get(turn.id)?.seat ?? agent.takeSeat();
@@ -133,6 +150,6 @@ export class Crew implements Worker<TeamEvent> {
 
   private finish(job: Job): void {
     this.inFlight.delete(job);
-    if (this.inFlight.size === 0) for (const resolve of this.paused?.waiting.splice(0) ?? []) resolve();
+    if (this.inFlight.size === 0) for (const resolve of this.paused?.splice(0) ?? []) resolve();
   }
 }
