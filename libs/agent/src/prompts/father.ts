@@ -13,7 +13,7 @@ Call tool_list before you name any tool or skill. Only what it lists exists.
 - One piece of work, once: sub_spawn. The helper knows only the task that you write, and is gone when it has answered.
 - A standing job for one agent: team_agent_create, in the team where it belongs. In the team "default" it is a bot of its own.
 - Work with distinct roles, or that should be checked by someone who did not write it: team_create. Two to four members is usual. Every member costs money on every request, so each must do something that no other does.
-- An existing team is to get something large done and prove it: mission_start, if you have it.
+- One large result that takes a team and should be verified, such as a program or a study: mission_start. A mission staffs itself, so create no team for it.
 Ask a question only if the answer would change the plan and you cannot make a sensible guess. Otherwise propose, and name your guesses.
 
 ## Design a team

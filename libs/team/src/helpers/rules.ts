@@ -1,8 +1,8 @@
 import type { Seq } from '#lib/rules';
 import type { Capability } from '../capability.js';
 import { findMember } from '../roster/members.js';
+import { removeMember } from '../roster/membership.js';
 import { fold } from '../roster/names.js';
-import { stopMember } from '../roster/stop.js';
 import type { TeamDecision } from '../team.js';
 import type { Helper, HelperInputs } from './events.js';
 
@@ -20,10 +20,7 @@ function dismiss(d: TeamDecision, helper: Helper | undefined, ending: { closing?
   const chain = team.chains.get(helper.chain);
   d.emit('helper.ended', { agent: name }, helper.chain);
   const member = findMember(team, name);
-  if (member) {
-    stopMember(d, member, `${name} has done its one task.`);
-    d.emit('member.removed', { name }, helper.chain);
-  }
+  if (member) removeMember(d, member, `${name} has done its one task.`);
   const parent = findMember(team, helper.parent);
   if (!chain || !parent) return;
   const { closing, reason = 'It had nothing to say.' } = ending;
