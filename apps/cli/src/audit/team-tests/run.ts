@@ -10,7 +10,7 @@ import { VirtualClock } from '#lib/runtime';
 import { FIRST_ACCOUNT, Muster, newToken, teamStream } from '#lib/service';
 import { MAIN_THREAD, teamRules, type Problem } from '#lib/team';
 import { unmet, type Outcome } from './expectations.js';
-import { recorded, stubbed } from './stand-ins.js';
+import { disarmed, recorded, stubbed } from './stand-ins.js';
 import type { Step, TeamTest } from './test-file.js';
 
 /** Every test begins at the same time, so that it gives the same log on every run. */
@@ -35,11 +35,11 @@ class Rehearsal {
     private readonly team: string,
   ) {}
 
-  async take({ post, to, thread = MAIN_THREAD, wait, allow, deny }: Step): Promise<Outcome> {
+  async take({ post, to, thread = MAIN_THREAD, metadata, output_schema, wait, allow, deny }: Step): Promise<Outcome> {
     const { muster, team } = this;
     this.seen = (await this.quiet()).visible;
     if (post !== undefined) {
-      this.chain = (await muster.call('message.post', { team, text: post, to, thread })).chain;
+      this.chain = (await muster.call('message.post', { team, text: post, to, thread, metadata, output_schema })).chain;
       this.thread = thread;
     } else if (wait !== undefined) {
       await this.waitUntil(this.clock.now() + parseDuration(wait));
@@ -98,7 +98,7 @@ class Rehearsal {
 /** Whatever the file names, no real model, tool or remote member takes part. */
 function standingIn(file: TeamFile, model: string, script = file.script): TeamFile {
   const agents = file.agents?.map((agent) => ({ ...agent, model: undefined, fallback: undefined, remote: undefined }));
-  return { ...file, model, fallback: undefined, script, agents };
+  return { ...file, model, fallback: undefined, mcp: undefined, script, agents };
 }
 
 /** Stops at the first step that does not go as expected. */
@@ -112,6 +112,7 @@ export async function runTest(team: TeamFile, test: TeamTest): Promise<Verdict> 
     token: newToken(),
     env: {},
     tools: [...new Map(tools.map((tool) => [tool.name, tool])).values()],
+    standIn: (tool) => disarmed(tool, tools),
     providers: recording && { recorded: () => recording.model },
     logger: pino({ level: 'error' }, process.stderr),
     grace: 0,

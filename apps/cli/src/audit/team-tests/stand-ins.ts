@@ -2,7 +2,7 @@ import { eventsBetween, ExportFile } from '#lib/audit';
 import { ModelError, type Model, type ModelAnswer } from '#lib/models';
 import type { Seq } from '#lib/rules';
 import { chatRead, fold, type TeamEvent, type TeamEvents } from '#lib/team';
-import type { OutsideTool } from '#lib/tools';
+import type { OutsideTool, Tool } from '#lib/tools';
 import type { ToolStub } from './test-file.js';
 
 function standIn(name: string, traits: Partial<OutsideTool>, run: OutsideTool['run']): OutsideTool {
@@ -11,6 +11,13 @@ function standIn(name: string, traits: Partial<OutsideTool>, run: OutsideTool['r
 
 export function stubbed({ name, toolset, gated, result, error }: ToolStub): OutsideTool {
   return standIn(name, { toolset, gated }, () => (error === undefined ? result : Promise.reject(new Error(error))));
+}
+
+/** A tool of Muster's or of the team file keeps its schema and its gate, so a test checks those, and never runs. */
+export function disarmed(tool: Tool, standIns: OutsideTool[]): OutsideTool {
+  const given = standIns.findLast(({ name }) => name === tool.name);
+  const lack = `This test has no stand-in for ${tool.name}. Add one under "tools".`;
+  return { ...tool, run: (args, context) => (given ? given.run(args, context) : Promise.reject(new Error(lack))) };
 }
 
 function answerOf({ parts, usage, cut_off }: TeamEvents['model.answered']): ModelAnswer {

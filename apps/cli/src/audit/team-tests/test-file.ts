@@ -27,6 +27,8 @@ export class Step {
   @Optional(words) post?: string;
   @Optional(name) to?: string;
   @Optional(thread) thread?: string;
+  @Optional(object) metadata?: JsonObject;
+  @Optional(object) output_schema?: JsonObject;
   @Optional(duration) wait?: string;
   @Optional(name) allow?: string;
   @Optional(name) deny?: string;
