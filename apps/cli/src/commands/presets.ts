@@ -1,10 +1,10 @@
 import { pipeline } from 'node:stream/promises';
-import { readFile } from 'node:fs/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { CredentialGrant, MusterClient, OfPreset } from '#lib/client';
 import { examples, wholeNumber } from '../arguments.js';
 import { saveWhole } from '../audit/saving.js';
 import { connected, type Session } from '../connection.js';
+import { upload } from '../files/sending.js';
 import { showList } from '../lists.js';
 import { count, oneLine, quoted, warn } from '../output.js';
 import { confirm } from '../presets/confirming.js';
@@ -118,7 +118,7 @@ export function addPresetCommands(program: Command): void {
     .description('take in a preset file, as a preset that only this account sees')
     .action(
       connected(async ({ client, show }, file: string) => {
-        const line = await client.call('preset.import', { text: await readFile(file, 'utf8') });
+        const line = await client.call('preset.import', { upload: await upload(client, file) });
         const address = addressOf(line);
         show(line, () => `Imported ${oneLine(address)}. Install it: muster preset install ${quoted(address)}`);
       }),

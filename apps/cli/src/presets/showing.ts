@@ -22,7 +22,6 @@ export function asksText(asks: PresetAsks, grants: CredentialGrant[] = []): stri
     Endpoints: lines(asks.endpoints),
     Commands: lines(asks.commands),
     Credentials: lines(credentials),
-    Seats: lines(asks.seats),
     Models: lines(asks.models),
     Routines: lines(asks.routines.map((routine) => `${routine}, installed paused`)),
     Budget: asks.budget,
@@ -49,6 +48,8 @@ export function presetText(view: PresetView, grants?: CredentialGrant[]): string
 
 export async function contentsText({ team, memory }: PresetContents): Promise<string> {
   const { teamFileText } = await import('#lib/team-file');
-  const notes = memory.map(({ agent, name, text }) => facts({ [oneLine(`${agent}: ${name}`)]: text }));
+  const notes = memory.flatMap(({ agent, notes }) =>
+    notes.map(({ name, text }) => facts({ [oneLine(`${agent}: ${name}`)]: text })),
+  );
   return [teamFileText(team), paint('bold', notes.length > 0 ? 'Memory' : 'No memory.'), ...notes].join('\n');
 }

@@ -2,22 +2,18 @@ import { Field, flag, id, integer, name, Optional, orNull, text, time } from '..
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest } from '../shapes.js';
 import { TeamFile } from '../team-file.js';
+import { credentialName } from '../team-file/connectors.js';
+import { MemberNotes } from './teams.js';
 
 export const PRESET_FORMAT = 'muster-preset/1';
 export const MOST_PRESET_BYTES = 32 * 1024 * 1024;
 
 const checksum = text({ min: 1, max: 64 });
 
-export class PresetNote {
-  @Field(name, 'The member whose note it is.') agent!: string;
-  @Field(text({ min: 1, max: 128 })) name!: string;
-  @Field(text({ min: 1 })) text!: string;
-}
-
 /** All that a preset holds. Its name and description are its team's. */
 export class PresetContents {
   @Field(TeamFile) team!: TeamFile;
-  @Field([PresetNote], 'Empty unless the publisher included memory.') memory!: PresetNote[];
+  @Field([MemberNotes], 'Empty unless the publisher included memory.') memory!: MemberNotes[];
 }
 
 export class PresetToolAsk {
@@ -34,13 +30,13 @@ export class PresetCredentialAsk {
 export class PresetAsks {
   @Field([PresetToolAsk]) tools!: PresetToolAsk[];
   @Field([text()], 'The hosts that its sandboxed commands may reach.') hosts!: string[];
-  @Field([text()], 'The URLs of its HTTP tools and MCP servers.') endpoints!: string[];
+  @Field([text()], 'The URLs of its MCP servers and HTTP tools, and which of these need no approval.')
+  endpoints!: string[];
   @Field([text()], 'The commands that start its MCP servers.') commands!: string[];
   @Field([PresetCredentialAsk], 'It gets none of yours unless you grant one.') credentials!: PresetCredentialAsk[];
-  @Field([text()], 'The bots outside it that its rooms seat.') seats!: string[];
   @Field([text()], 'The models that it names.') models!: string[];
   @Field([text()], 'Its routines, which are installed paused.') routines!: string[];
-  @Optional(text(), 'Its budget, where that is not the default one.') budget?: string;
+  @Optional(text(), 'Its budget, where that is above the default.') budget?: string;
 }
 
 export class PresetPreview {
@@ -100,8 +96,8 @@ export class GetPreset extends OfPreset {
 }
 
 export class CredentialGrant {
-  @Field(text({ min: 1, max: 200 }), 'A credential that the preset asks for.') name!: string;
-  @Field(text({ min: 1, max: 200 }), 'The credential of yours that it gets.') credential!: string;
+  @Field(credentialName, 'A credential that the preset asks for.') name!: string;
+  @Field(credentialName, 'The credential of yours that it gets.') credential!: string;
 }
 
 export class InstallPreset extends OfPreset {

@@ -1,11 +1,12 @@
 import { fileFrom, type presetOperations } from '#lib/api';
 import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
-import { definitionOf, requireRealTeam } from '#lib/team';
+import { definitionOf, notesOf, requireRealTeam } from '#lib/team';
 import { asksOf } from '../presets/asks.js';
 import { install } from '../presets/installing.js';
 import { Marketplace } from '../presets/marketplace.js';
-import { contentsOf, freeze, readPresetFile } from '../presets/preset-file.js';
+import { contentsOf, freeze, readPresetFile, seatsOutsiders } from '../presets/preset-file.js';
+import { readUpload } from '../workbench/uploads.js';
 import { DONE, type AccountContext, type Handlers } from './context.js';
 
 const PART_BYTES = 512 * 1024;
@@ -18,10 +19,12 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
   async 'preset.preview'({ name, memory }, team) {
     const given = await team.read((state) => {
       requireRealTeam(state, 'preset and cannot be published');
-      const notes = [...(memory ? state.members.values() : [])].flatMap((member) =>
-        [...member.notes].map(([name, { text }]) => ({ agent: member.name, name, text })),
-      );
-      return { team: { ...copy(fileFrom(definitionOf(state))), name: name ?? state.settings.name }, memory: notes };
+      const file = copy(fileFrom(definitionOf(state)));
+      const remembering = [...state.members.values()].filter(({ notes }) => memory && notes.size > 0);
+      return {
+        team: { ...file, name: name ?? file.name, rooms: file.rooms?.filter((room) => !seatsOutsiders(room)) },
+        memory: remembering.map((member) => ({ agent: member.name, notes: notesOf(member) })),
+      };
     });
     const { contents, digest, file } = freeze(given, team.parts.options.caps);
     return { digest, bytes: file.length, asks: asksOf(contents.team), contents };
@@ -63,7 +66,8 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
   async 'preset.import'({ text, upload }, context) {
     if ((text === undefined) === (upload === undefined))
       throw new Refusal('invalid', 'Give the file either as "text" or as "upload".');
-    const { options, clock } = context.parts;
-    return marketOf(context).add(readPresetFile(Buffer.from(text ?? ''), options.caps), false, clock.now());
+    const { parts, principal } = context;
+    const file = upload === undefined ? Buffer.from(text ?? '') : await readUpload(parts, principal.account, upload);
+    return marketOf(context).add(readPresetFile(file, parts.options.caps), false, parts.clock.now());
   },
 };

@@ -1,8 +1,8 @@
 import type { Applied, InstalledPreset, InstallPreset, PresetContents } from '#lib/api';
 import { Refusal } from '#lib/rules';
-import { fold } from '#lib/team';
 import { requestKey } from '../admission.js';
 import type { AccountContext } from '../handlers/context.js';
+import { withGrants } from './grants.js';
 import { Marketplace } from './marketplace.js';
 import { contentsOf } from './preset-file.js';
 
@@ -18,11 +18,12 @@ export async function install(request: InstallPreset, context: AccountContext): 
       `accept is not the digest of version ${version}. Look at what it asks for with preset.get, and pass its digest.`,
     );
   }
-  const contents = contentsOf(await market.file(listing));
+  const { memory, ...published } = contentsOf(await market.file(listing));
+  const { team, warnings: lacking } = withGrants(published.team, request.grants ?? []);
   for (let attempt = 1; ; attempt++) {
     try {
-      const { name, warnings } = await create(context, request.as ?? numbered(contents.team.name, attempt), contents);
-      return { team: name, version, warnings };
+      const { name, warnings } = await create(context, request.as ?? numbered(team.name, attempt), { team, memory });
+      return { team: name, version, warnings: [...lacking, ...warnings] };
     } catch (error) {
       if (request.as !== undefined || !(error instanceof Refusal) || error.code !== 'conflict') throw error;
     }
@@ -37,11 +38,8 @@ function numbered(name: string, attempt: number): string {
 /** The caller's key goes on to the team, so a retry after a crash finds the copy that it made and makes no second. */
 function create(context: AccountContext, name: string, { team, memory }: PresetContents): Promise<Applied> {
   const { parts, principal, request, traceparent } = context;
-  const notes = (team.agents ?? []).map((agent) => ({
-    agent: agent.name,
-    notes: memory.filter((note) => fold(note.agent) === fold(agent.name)).map(({ name, text }) => ({ name, text })),
-  }));
-  const file = { ...team, name, only_new: true, memory: notes };
+  const routines = team.routines?.map((routine) => ({ ...routine, paused: true }));
+  const file = { ...team, name, routines, memory, only_new: true };
   const key = request && requestKey(request.key, 'preset.install', { digest: request.digest });
   return parts.perform('team.apply', file, { principal, traceparent, request: key });
 }

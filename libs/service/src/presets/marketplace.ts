@@ -53,7 +53,7 @@ export class Marketplace {
       name,
       description,
       members,
-      notes: contents.memory.length,
+      notes: contents.memory.flatMap(({ notes }) => notes).length,
       digest,
       bytes: file.length,
     });
@@ -63,7 +63,7 @@ export class Marketplace {
       description,
       ...members,
       ...agents.map(({ title }) => title),
-      ...asks.tools.map((tool) => tool.name),
+      ...agents.flatMap(({ tools = [] }) => tools),
     ];
     for (;;) {
       const [last] = await store.sql<Listing>`

@@ -1,8 +1,16 @@
-import { describePath, inspect, MOST_PRESET_BYTES, PRESET_FORMAT, PresetContents, teamFileProblems } from '#lib/api';
+import {
+  describePath,
+  inspect,
+  MOST_PRESET_BYTES,
+  PRESET_FORMAT,
+  PresetContents,
+  teamFileProblems,
+  type RoomFile,
+} from '#lib/api';
 import { canonicalJson, excerpt, isJsonObject, parseJson } from '#lib/json';
 import { digest } from '#lib/log';
 import { Refusal } from '#lib/rules';
-import { DEFAULT_TEAM, fold, type Caps, type Problem } from '#lib/team';
+import { DEFAULT_TEAM, fitInMemory, fold, MEMORY_LIMIT, type Caps, type Problem } from '#lib/team';
 
 /** A preset's contents, checked, with the one file that they are stored and exported as. */
 export interface Frozen {
@@ -37,16 +45,21 @@ export function freeze(given: object, caps: Partial<Caps> | undefined): Frozen {
 function contentProblems({ team, memory }: PresetContents, caps: Partial<Caps> | undefined): Problem[] {
   const problems = teamFileProblems(team, caps).map(({ path, message }) => ({ path: ['team', ...path], message }));
   if (fold(team.name) === DEFAULT_TEAM) problems.push({ path: ['team', 'name'], message: 'must not be "default".' });
-  return [...problems, ...memoryProblems(team, memory)];
+  const members = new Set(team.agents?.map(({ name }) => fold(name)));
+  for (const [at, { agent, notes }] of memory.entries()) {
+    if (!members.has(fold(agent)))
+      problems.push({ path: ['memory', at, 'agent'], message: `${JSON.stringify(agent)} is not a member.` });
+    if (!fitInMemory(notes)) problems.push({ path: ['memory', at], message: `has more than ${MEMORY_LIMIT}.` });
+  }
+  for (const [at, room] of (team.rooms ?? []).entries()) {
+    if (seatsOutsiders(room)) problems.push({ path: ['team', 'rooms', at], message: 'seats a bot outside the team.' });
+  }
+  return problems;
 }
 
-function memoryProblems({ agents = [] }: PresetContents['team'], memory: PresetContents['memory']): Problem[] {
-  const members = new Set(agents.map(({ name }) => fold(name)));
-  return memory.flatMap(({ agent }, at) =>
-    members.has(fold(agent))
-      ? []
-      : { path: ['memory', at, 'agent'], message: `${JSON.stringify(agent)} is not a member.` },
-  );
+/** Such a seat would name one of the installer's bots or peers. */
+export function seatsOutsiders({ members }: RoomFile): boolean {
+  return members.some((address) => /[/:]/.test(address));
 }
 
 /** Reads a file that may come from anywhere. */
