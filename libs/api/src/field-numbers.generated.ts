@@ -666,7 +666,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   ],
   PresetToolAsk: ['string name', 'repeated string agents'],
   PresetCredentialAsk: ['string name', 'repeated string sent_to'],
-  PresetContents: ['TeamFile team', 'repeated PresetNote memory'],
+  PresetContents: ['TeamFile team', 'repeated PresetNote memory', 'repeated MemberNotes memory'],
   TeamFile: [
     'string name',
     'string description',
@@ -1326,4 +1326,8 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   LoginServiceStartResponse: ['string login', 'string url', 'string user_code', 'int64 interval', 'string expires_at'],
   LoginServiceFinishRequest: ['string login', 'string redirected_to'],
   LoginServiceFinishResponse: ['string status'],
+  EquipmentServiceListRequest: ['string team'],
+  EquipmentServiceListResponse: ['repeated ToolsetLine tools', 'repeated EquipmentLine skills'],
+  ToolsetLine: ['string name', 'string description', 'bool default', 'repeated string includes'],
+  EquipmentLine: ['string name', 'string description'],
 };

@@ -159,4 +159,5 @@ export const ROUTES = {
   'playbook.decide': 'POST /v1/playbook/proposals/{id}',
   'playbook.set': 'PUT /v1/playbook',
   'playbook.history': 'GET /v1/playbook/history',
+  'equipment.list': 'GET /v1/teams/{team}/equipment',
 };
