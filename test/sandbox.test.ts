@@ -3,6 +3,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { AddressGuard } from '#lib/network';
 import { Sandbox } from '#lib/sandbox';
+import { FIRST_ACCOUNT } from '#lib/service';
+import { teamStream } from '../libs/service/src/handlers/context.js';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { ROOT } from './harness/cli.js';
 import { call } from './harness/mock-model.js';
@@ -101,7 +103,7 @@ for (const [name, programs, settings] of [
   });
 }
 
-describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
+describeWith(['bwrap', 'curl'], 'the terminal and the file tools', () => {
   it("reach neither the server's data and environment nor another team's workspace", async () => {
     const data = realFolder();
     process.env.PLANTED = 'the-planted-value';
@@ -129,6 +131,21 @@ describeWith(['bwrap', 'git'], 'the terminal and the file tools', () => {
     for (const secret of ['the-planted-value', token]) expect(seen.join()).not.toContain(secret);
     expect(await sh(`find ${data} -type f`)).toBe('[Exit code 0]');
     expect(await sh('node -p process.version && npm -v >/dev/null')).toBe(`${process.version}\n[Exit code 0]`);
+  });
+
+  it("are held to a member's workplace and its hosts", async () => {
+    const { host, url, asked } = await site();
+    const { sh, use, server } = await workbench({ file: { hosts: [host] } });
+    expect(await sh(`echo shared > top; curl -s ${url}`)).toBe('hello\n[Exit code 0]');
+    // Only a mission sets one, so the test does it by hand.
+    const team = await server.muster.parts.runtime.host(teamStream(FIRST_ACCOUNT, 'shop'));
+    const member = team.state.members.get('worker');
+    member.workplace = { folder: 'copies/one', hosts: [] };
+    expect(await sh(`touch own; ls ../..; curl -s ${url}`)).toBe('ERROR copies\n[Exit code 7]');
+    expect(await use('file_list', {})).toBe('own (0)');
+    expect(await use('file_read', { path: '../../top' })).toMatch(/^ERROR .*leads out/);
+    delete member.workplace;
+    expect(asked).toHaveLength(1);
   });
 
   it('get no file that the server was started with', async () => {

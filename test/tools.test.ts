@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { KINDS } from '#lib/models';
+import { FIRST_ACCOUNT } from '#lib/service';
 import { scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
 import { claude, endpoint, PROVIDERS } from './harness/endpoint.js';
@@ -112,6 +114,18 @@ describe('web_search', () => {
     const { use, warnings } = await workbench();
     expect(warnings.join()).toMatch(/"web_search".*MUSTER_SEARXNG_URL/);
     expect(await use('web_search', { query: 'a' })).toMatch(/^ERROR .*MUSTER_SEARXNG_URL/);
+  });
+
+  it.each([
+    ['openai', { type: 'web_search' }],
+    ['google', { googleSearch: {} }],
+  ])('asks %s to search, and says when it names no source', async (kind, tool) => {
+    const { url, requests } = await endpoint(() => PROVIDERS[kind].says('It is cheap.'));
+    const { server } = await serve({ env: PROVIDERS[kind].env(url) });
+    const name = `${kind}/${KINDS[kind].defaultModel}`;
+    const { search } = await server.muster.parts.resolveModel({ account: FIRST_ACCOUNT, name });
+    expect(await search('lfp', new AbortController().signal)).toMatch(/^It is cheap\.\n\n\[It named no source/);
+    expect(requests.flatMap(({ body }) => body?.tools ?? [])).toEqual([tool]);
   });
 
   it("uses the provider's own search in a call of its own", async () => {

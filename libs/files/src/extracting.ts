@@ -50,7 +50,7 @@ async function fromHtml(html: string, url: string): Promise<Extract> {
   }
   const [title, body] = [document.title.trim(), document.body.innerHTML];
   // A page that is no article, such as an index, is given whole.
-  const content = new Readability(document as never).parse()?.content || body;
+  const content = new Readability(document).parse()?.content || body;
   const markdown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' })
     .addRule('cell', { filter: ['td', 'th'], replacement: (cell) => ` ${cell.trim().replace(/\s*\n\s*/g, ' ')} |` })
     .addRule('row', { filter: 'tr', replacement: (row) => `\n|${row}` });
