@@ -5,6 +5,8 @@ import type { Task } from './tasks/events.js';
 export interface Policy {
   /** The member who hears of every missed ACK, and is reminded twice of a step of its own. */
   lead?: string;
+  /** The IDs of the members who owe the protocol a step, so that an ACK is not all that their turn is for. */
+  busy?: Set<Seq>;
   /** With this, tasks are handed out and closed by the protocol, and not by whoever wishes. */
   board?: {
     /** The one task that each member may claim, by its ID. */

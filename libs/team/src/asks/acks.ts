@@ -2,8 +2,8 @@ import { listed } from '#lib/json';
 import { Refusal, type Seq } from '#lib/rules';
 import type { Chain } from '../chains/events.js';
 import { requireFit } from '../chat/posting.js';
-import { requireMember } from '../roster/members.js';
-import type { Member, TeamDecision } from '../team.js';
+import { findMember, requireMember } from '../roster/members.js';
+import type { Member, Team, TeamDecision } from '../team.js';
 import { id, object, teamTool, text } from '../tools/tool.js';
 import type { Turn } from '../turns/events.js';
 import type { WakeReason } from '../wakes/events.js';
@@ -33,6 +33,14 @@ function owedBy(turn: Turn, owed: Ack['owed'], message: Seq): [Ask, ...Ask[]] {
   throw new Refusal('invalid', `You owe no ${owed} for message ${message}. Messages that wait for one: ${messages}.`);
 }
 
+export function isRestatement(words: string): boolean {
+  return words.trim() !== '' && (words.length >= 40 || !BARE.test(words));
+}
+
+export function restate(d: TeamDecision, ask: Ask, restatement: string): void {
+  wake(d, ask, ask.from, 'ack', d.emit('ack.sent', { ...step(ask), restatement }, ask.chain.id), restatement);
+}
+
 export const ackSend = teamTool<{ message: Seq; restatement: string }>({
   name: 'ack_send',
   toolset: 'chat',
@@ -41,11 +49,13 @@ export const ackSend = teamTool<{ message: Seq; restatement: string }>({
   run(d, turn, { message, restatement }) {
     const [ask] = owedBy(turn, 'restatement', message);
     requireFit(d.state, restatement);
-    if (restatement.trim() === '' || (restatement.length < 40 && BARE.test(restatement))) {
+    if (!isRestatement(restatement)) {
       throw new Refusal('invalid', 'That is not a restatement. Say in your own words what you were asked to do.');
     }
-    wake(d, ask, ask.from, 'ack', d.emit('ack.sent', { ...step(ask), restatement }, ask.chain.id), restatement);
-    return { result: `${ask.from.name} will verify it. Go ahead: a correction will wake you.` };
+    restate(d, ask, restatement);
+    const result = `${ask.from.name} will verify it. Go ahead: a correction will wake you.`;
+    const isAll = ask.ackOnly && hasNothingElse(d.state, turn);
+    return isAll ? { result: `${ask.from.name} will verify it.`, ends_turn: true } : { result };
   },
 });
 
@@ -70,19 +80,30 @@ export const ackVerify = teamTool<{ message: Seq; correction?: string; from?: st
     for (const ask of asks) {
       const verified = d.emit('ack.verified', { ...step(ask), correction }, ask.chain.id);
       if (correction) wake(d, ask, ask.to, 'ack_corrected', verified, correction);
-      else if (!hasAnswered(ask)) wake(d, ask, ask.to, 'ack_confirmed', verified);
+      else if (!ask.ackOnly && !hasAnswered(ask)) wake(d, ask, ask.to, 'ack_confirmed', verified);
     }
-    return { result: correction ? 'The correction was sent. A new ACK will wake you.' : 'Confirmed.' };
+    const result = correction ? 'The correction was sent. A new ACK will wake you.' : 'Confirmed.';
+    return { result, ends_turn: (owed[0].ackOnly && hasNothingElse(d.state, turn)) || undefined };
   },
 });
+
+/** Whether the steps of the closed loop were all that the turn had to do, which saves a model call to end it. */
+function hasNothingElse({ policy }: Team, { member, chain }: Turn): boolean {
+  if (policy.busy?.has(member.id)) return false;
+  return ![...chain.asks].some((ask) =>
+    ask.ack ? ask.ack.shown && debtorOf(ask, ask.ack) === member : ask.shown && ask.to === member && !ask.ackOnly,
+  );
+}
 
 function hasAnswered(ask: Ask): boolean {
   const running = isInTurn(ask.to, ask.chain) ? (ask.to.turns.get(ask.chain.thread)?.posts ?? []) : [];
   return ask.answers.length > 0 || [ask.lastPost, ...running].some((post) => post?.woke.includes(ask.from.id));
 }
 
-/** Whoever ended a turn while owing a step is reminded once. After that, the other side is told. */
+/** Whoever ended a turn while owing a step is reminded once. After that, the other side or the lead is told. */
 export function chaseAcks(d: TeamDecision, chain: Chain): void {
+  if (chain.asks.size === 0) return;
+  const lead = d.state.policy.lead === undefined ? undefined : findMember(d.state, d.state.policy.lead);
   for (const ask of chain.asks) {
     const { ack } = ask;
     if (!ack?.shown || isInTurn(debtorOf(ask, ack), chain)) continue;
@@ -94,7 +115,14 @@ export function chaseAcks(d: TeamDecision, chain: Chain): void {
         : (['verification_due', 'verification_missing'] as const);
     // A recipient whose turn failed is not asked again: the asker hears the cause when the ask closes.
     if (debtor === ask.to && ask.failure) d.emit('ack.missed', data, chain.id);
-    else if (ack.reminded) wake(d, ask, other, missing, d.emit('ack.missed', data, chain.id));
-    else wake(d, ask, debtor, due, d.emit('ack.reminded', data, chain.id));
+    else if (ack.reminders < (debtor === lead ? 2 : 1))
+      wake(d, ask, debtor, due, d.emit('ack.reminded', data, chain.id));
+    else if (!lead || lead === debtor || lead === other)
+      wake(d, ask, other, missing, d.emit('ack.missed', data, chain.id));
+    else {
+      const instruction = `${debtor.name} gave ${other.name} no ${ack.owed} of message ${ask.message}, even when reminded. Do not count on that hand-off: carry it yourself if it matters.`;
+      const escalation = { agent: lead.name, reason: 'mission', depth: 1, instruction } as const;
+      d.emit('wake.queued', escalation, chain.id, d.emit('ack.missed', data, chain.id));
+    }
   }
 }

@@ -3,7 +3,7 @@ import type { Member, TeamDecision } from '../team.js';
 import type { Ask } from './events.js';
 
 export function asksTo(chain: Chain, member: Member): Ask[] {
-  return [...chain.asks].filter((ask) => ask.to === member);
+  return [...chain.asks].filter((ask) => ask.to === member && !ask.ackOnly);
 }
 
 export function isInTurn(member: Member, chain: Chain): boolean {
@@ -15,11 +15,13 @@ export function closeAsks(d: TeamDecision, chain: Chain): void {
   for (const ask of [...chain.asks].reverse()) if (isDone(ask)) close(d, ask, ask.failure);
 }
 
-function isDone({ id, chain, to }: Ask): boolean {
+function isDone({ id, chain, to, ack, ackOnly }: Ask): boolean {
+  if (ackOnly) return !ack;
   if (isInTurn(to, chain)) return false;
   for (const wake of chain.wakes) if (wake.member === to) return false;
   for (const [since, hold] of chain.holds) if (hold.member === to && since > id) return false;
   for (const other of chain.asks) {
+    if (other.ackOnly) continue;
     if (other.from === to && other.id > id) return false;
     if (other.to === to && other.ack?.owed === 'verification') return false;
   }
@@ -53,6 +55,6 @@ function close(d: TeamDecision, ask: Ask, failure: string | undefined): void {
 export function dropAsks(d: TeamDecision, chain: Chain, member: Member, reason: string): void {
   for (const ask of [...chain.asks]) {
     if (ask.from === member) d.emit('ask.closed', { ask: ask.id, outcome: 'cancelled', reason }, chain.id);
-    if (ask.to === member) close(d, ask, reason);
+    if (ask.to === member) close(d, ask, ask.ackOnly ? undefined : reason);
   }
 }

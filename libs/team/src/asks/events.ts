@@ -17,6 +17,8 @@ export interface Ask {
   depth: number;
   recipientDepth: number;
   required: boolean;
+  /** Only the ACK is wanted: no answer is passed on, and a confirmation wakes nobody. */
+  ackOnly: boolean;
   shown: boolean;
   /** The recipient's closing texts since it was shown the ask. */
   answers: Post[];
@@ -31,7 +33,7 @@ export interface Ack {
   owed: 'restatement' | 'verification';
   /** The debtor has had a turn in which it knew. */
   shown: boolean;
-  reminded: boolean;
+  reminders: number;
 }
 
 interface AckStep {
@@ -42,8 +44,8 @@ interface AckStep {
 }
 
 export interface AskEvents {
-  /** Its cause is the mention that it goes with. */
-  'ask.opened': { from: string; to: string; response_required?: boolean; ack_required?: boolean };
+  /** Its cause is the mention or the wake that it goes with. */
+  'ask.opened': { from: string; to: string; response_required?: boolean; ack_required?: boolean; ack_only?: true };
   'ask.closed': { ask: Seq; outcome: 'answered' | 'quiet' | 'failed' | 'cancelled'; reason?: string };
   'ack.sent': AckStep & { restatement: string };
   'ack.verified': AckStep & { correction?: string };
@@ -64,7 +66,7 @@ export function showAsk({ ask, member }: Wake): void {
 /** Keeps what an ended turn gave to the asks that it was shown. */
 export function collectAnswers(turn: Turn, outcome: TurnOutcome, closing: Post | undefined, reason?: string): void {
   for (const ask of turn.chain.asks) {
-    if (ask.to !== turn.member || !ask.shown) continue;
+    if (ask.to !== turn.member || !ask.shown || ask.ackOnly) continue;
     if (closing) ask.answers.push(closing);
     ask.lastPost = turn.posts.at(-1) ?? ask.lastPost;
     if (outcome !== 'silent') ask.failure = reason;
@@ -76,7 +78,7 @@ function askOf(team: Team, id: Seq): Ask {
 }
 
 function owe(owed: Ack['owed']): Ack {
-  return { owed, shown: false, reminded: false };
+  return { owed, shown: false, reminders: 0 };
 }
 
 export const evolveAsks: Evolvers<Team, AskEvents> = {
@@ -90,9 +92,10 @@ export const evolveAsks: Evolvers<Team, AskEvents> = {
       message: known(chain.last, 'message').id,
       from,
       to: wake.member,
-      depth: known(from.turns.get(chain.thread), 'turn').depth,
+      depth: data.ack_only ? 1 : known(from.turns.get(chain.thread), 'turn').depth,
       recipientDepth: wake.depth,
       required: data.response_required ?? false,
+      ackOnly: data.ack_only ?? false,
       shown: false,
       answers: [],
       lastPost: undefined,
@@ -114,8 +117,10 @@ export const evolveAsks: Evolvers<Team, AskEvents> = {
   'ack.verified'(team, { ask, correction }) {
     askOf(team, ask).ack = correction === undefined ? undefined : owe('restatement');
   },
-  'ack.reminded'(team, { ask, owed }) {
-    askOf(team, ask).ack = { owed, shown: false, reminded: true };
+  'ack.reminded'(team, { ask }) {
+    const ack = known(askOf(team, ask).ack, 'ACK');
+    ack.shown = false;
+    ack.reminders++;
   },
   'ack.missed'(team, { ask }) {
     askOf(team, ask).ack = undefined;

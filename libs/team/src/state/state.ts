@@ -26,8 +26,13 @@ export function requireEntry(team: Team, key: StateKey): LiveEntry {
   throw new Refusal('not_found', `No state key ${JSON.stringify(key.key)} in ${where}.`);
 }
 
+export function requireUnreserved({ policy: { reservedKeys } }: Team, { key }: StateKey): void {
+  if (reservedKeys && key.startsWith(reservedKeys.prefix)) throw new Refusal('forbidden', reservedKeys.instead);
+}
+
 export function write(d: TeamDecision, at: StateKey, value: Json, by: string, chain: Seq | null): number {
   const team = d.state;
+  requireUnreserved(team, at);
   const old = team.state.entries.get(entryKey(at));
   const bytes = sizeOf(value);
   if (at.key === '.' || at.key === '..')
@@ -50,6 +55,7 @@ export function write(d: TeamDecision, at: StateKey, value: Json, by: string, ch
 }
 
 export function remove(d: TeamDecision, { key, thread, version }: StateEntry, by: string, chain: Seq | null): void {
+  requireUnreserved(d.state, { key });
   d.emit('state.deleted', { key, thread, version, by }, chain);
 }
 

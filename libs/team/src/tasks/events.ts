@@ -48,6 +48,8 @@ export interface TaskEvents extends TaskInputs {
     subject: string;
     status: TaskStatus;
     owner: string | null;
+    /** In place of all that it waited for. */
+    blocked_by?: number[];
     by: string;
   };
 }
@@ -73,7 +75,7 @@ function assign(team: Team, task: Task, status: TaskStatus, owner: Member | unde
 }
 
 function block(task: Task, blockers: number[]): void {
-  task.blockedBy = [...new Set([...task.blockedBy, ...blockers])];
+  if (blockers.length > 0) task.blockedBy = [...new Set([...task.blockedBy, ...blockers])];
 }
 
 export const evolveTasks: Evolvers<Team, TaskEvents> = {
@@ -98,9 +100,10 @@ export const evolveTasks: Evolvers<Team, TaskEvents> = {
   'task.claimed'(team, { task, agent }) {
     assign(team, taskOf(team, task), 'in_progress', memberOf(team, agent));
   },
-  'task.updated'(team, { task: id, status, owner, add_blocked_by = [], add_blocks = [], note }) {
+  'task.updated'(team, { task: id, status, owner, blocked_by, add_blocked_by = [], add_blocks = [], note }) {
     const task = taskOf(team, id);
     assign(team, task, status, owner === null ? undefined : memberOf(team, owner));
+    if (blocked_by) task.blockedBy = [...blocked_by];
     block(task, add_blocked_by);
     for (const other of add_blocks) block(taskOf(team, other), [id]);
     task.note = note ?? task.note;

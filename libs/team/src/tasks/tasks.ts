@@ -1,4 +1,5 @@
 import { Refusal, RUNTIME } from '#lib/rules';
+import type { Policy } from '../policy.js';
 import { cap, isMember, requireMember } from '../roster/members.js';
 import { USER } from '../roster/names.js';
 import type { Member, Team, TeamDecision } from '../team.js';
@@ -43,6 +44,7 @@ function requireRoom(team: Team): void {
 export function createTask(d: TeamDecision, request: NewTask, turn?: Turn): number {
   const team = d.state;
   const { subject, description, blocked_by } = request;
+  if (team.policy.board) throw new Refusal('forbidden', team.policy.board.noChange);
   requireRoom(team);
   for (const id of blocked_by ?? []) requireTask(team, id);
   const owner = request.owner ? requireMember(team, request.owner).name : undefined;
@@ -60,13 +62,25 @@ function claimProblem(team: Team, task: Task, member: Member): string | undefine
 }
 
 export function claimTask(d: TeamDecision, turn: Turn, id: number | undefined): Task {
-  const team = d.state;
-  const task = id === undefined ? nextTask(team, turn.member) : requireTask(team, id);
-  if (!task) throw new Refusal('not_found', 'No task is free to claim.');
-  const problem = claimProblem(team, task, turn.member);
-  if (problem) throw new Refusal('conflict', `Task ${task.id} ${problem}.`);
+  const { board } = d.state.policy;
+  const task = board ? offeredTask(board, turn.member, id) : freeTask(d.state, turn.member, id);
   d.emit('task.claimed', { task: task.id, agent: turn.member.name }, turn.chain.id);
   return task;
+}
+
+function freeTask(team: Team, member: Member, id: number | undefined): Task {
+  const task = id === undefined ? nextTask(team, member) : requireTask(team, id);
+  if (!task) throw new Refusal('not_found', 'No task is free to claim.');
+  const problem = claimProblem(team, task, member);
+  if (problem) throw new Refusal('conflict', `Task ${task.id} ${problem}.`);
+  return task;
+}
+
+function offeredTask(board: NonNullable<Policy['board']>, member: Member, id: number | undefined): Task {
+  const task = board.offers.get(member.id);
+  if (!task) throw new Refusal('conflict', board.noOffer);
+  if ((id ?? task.id) === task.id) return task;
+  throw new Refusal('conflict', `Task ${id} is not yours to claim now. Claim task ${task.id}.`);
 }
 
 /** The lowest-numbered task that can be claimed. One that the member has already begun comes last. */
@@ -84,6 +98,10 @@ export function updateTask(d: TeamDecision, change: TaskChange, turn?: Turn): Ta
   const team = d.state;
   const { id, add_blocked_by, add_blocks, note } = change;
   const task = requireTask(team, id);
+  const { board } = team.policy;
+  // What is left to a person: to cancel an open task, to hand it to another member, and to write a note.
+  const isRestricted = turn ?? add_blocked_by ?? add_blocks ?? (change.status ?? 'cancelled') !== 'cancelled';
+  if (board && (isRestricted || !isOpen(task.status))) throw new Refusal('forbidden', board.noChange);
   for (const other of add_blocked_by ?? []) requireTask(team, other);
   for (const changed of [id, ...(add_blocks ?? [])]) requireSay(requireTask(team, changed), turn);
   const cycle = findCycle(team, id, add_blocked_by ?? [], add_blocks ?? []);
