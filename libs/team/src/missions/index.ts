@@ -1,2 +1,10 @@
+export { waitsForPerson } from './clocks.js';
+export { requireMission } from './course.js';
+export { allFiles, roundFiles, smmFiles, WORKSPACE as MISSION_WORKSPACE, type Documents } from './documents.js';
 export type * from './events.js';
+export { foldersInUse, type Jobs as MissionJobs, type Toolchain } from './jobs.js';
+export type { CommandFailure, Mission } from './mission.js';
+export { Scorer, type Scorecard } from './scorecard.js';
+export { sectionsOf } from './smm.js';
+export { canOverrule } from './steering.js';
 export * from './vocabulary.js';
