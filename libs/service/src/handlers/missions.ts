@@ -1,21 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import type { AccountInputs } from '#lib/account';
 import type { missionOperations } from '#lib/api';
-import { Refusal } from '#lib/rules';
-import type { Handlers, TeamContext } from './context.js';
+import { readMissions, readPlaybook, readPlaybookHistory, readProposals } from '#lib/projections';
+import { requireMission } from '#lib/team';
+import { startMission } from '../missions/starting.js';
+import { missionView, statusOf } from '../missions/view.js';
+import { submitTo } from '../submission.js';
+import { accountStream } from '../toolbox.js';
+import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { numberAfter, opaque, page, positionAfter } from './paging.js';
 
-const notYet = (): Promise<never> => Promise.reject(new Refusal('invalid', 'This server cannot run missions yet.'));
-const onTeam = (_: object, team: TeamContext): Promise<never> => team.read(() => undefined).then(notYet);
+async function changePlaybook<Type extends keyof AccountInputs>(
+  { parts, principal }: AccountContext,
+  type: Type,
+  data: AccountInputs[Type],
+): Promise<typeof DONE> {
+  const input = { type, data, actor: `user:${principal.name}`, request: { key: randomUUID(), digest: '' } };
+  await submitTo(parts.cluster, accountStream(principal.account), input);
+  return DONE;
+}
+
+const done = (): typeof DONE => DONE;
 
 export const missionHandlers: Handlers<typeof missionOperations> = {
-  'mission.start': notYet,
-  'mission.list': () => Promise.resolve({ items: [], next: null }),
-  'mission.get': onTeam,
-  'mission.say': onTeam,
-  'mission.overrule': onTeam,
-  'mission.answer': onTeam,
-  'mission.revise': onTeam,
-  'mission.stop': onTeam,
-  'playbook.get': notYet,
-  'playbook.decide': notYet,
-  'playbook.set': notYet,
-  'playbook.history': notYet,
+  'mission.start': startMission,
+
+  'mission.list'(request, { parts, principal }) {
+    const before = positionAfter(request.after, [Number.MAX_SAFE_INTEGER, '']);
+    return page(
+      request,
+      (limit) => readMissions(parts.store, principal.account, before, limit),
+      ({ started_at, stream }) => opaque([started_at, stream]),
+      ({ stream, started_at, ...line }) => ({ ...line, started_at: iso(started_at) }),
+    );
+  },
+
+  async 'mission.get'({ wait = 0 }, team) {
+    const { state } = team.host;
+    const isRunning = (): boolean =>
+      state.mission.current !== undefined && statusOf(state, requireMission(state)) === 'running';
+    if (wait > 0 && isRunning()) await team.until(wait, () => !isRunning());
+    return team.read(missionView);
+  },
+
+  'mission.say': ({ text }, team) => team.change('mission_say.requested', { text }).then(done),
+  'mission.overrule': ({ kind, mode }, team) => team.change('mission_overrule.requested', { kind, mode }).then(done),
+  'mission.answer': ({ go_on }, team) => team.change('mission_answer.requested', { go_on }).then(done),
+  'mission.stop': (_, team) => team.change('mission_stop.requested', {}).then(done),
+  'mission.revise': ({ feedback }, team) =>
+    team.change('mission_revise.requested', { feedback, traceparent: team.caller.traceparent }).then(done),
+
+  async 'playbook.get'(_, { parts: { store }, principal }) {
+    const { id } = accountStream(principal.account);
+    const [{ version, lessons }, proposals] = await Promise.all([readPlaybook(store, id), readProposals(store, id)]);
+    return { version, lessons, proposals: proposals.map(({ time, ...rest }) => ({ ...rest, proposed_at: iso(time) })) };
+  },
+
+  'playbook.decide': ({ id, decision, lessons }, context) =>
+    changePlaybook(context, 'playbook_decision.requested', { id, decision, lessons }),
+  'playbook.set': ({ lessons }, context) => changePlaybook(context, 'playbook_change.requested', { lessons }),
+
+  'playbook.history': (request, { parts, principal }) =>
+    page(
+      request,
+      (limit) =>
+        readPlaybookHistory(parts.store, accountStream(principal.account).id, numberAfter(request.after) ?? 0, limit),
+      ({ version }) => version,
+      ({ time, ...version }) => ({ ...version, time: iso(time) }),
+    ),
 };

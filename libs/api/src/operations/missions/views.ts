@@ -59,7 +59,7 @@ export class MissionVerdict {
   @Field(text()) task!: string;
   @Optional(text()) owner?: string;
   @Field(oneOf(MISSION_VERDICTS)) verdict!: (typeof MISSION_VERDICTS)[number];
-  @Field(text(), 'A member, or `runtime`.') by!: string;
+  @Field(text(), 'A member, or `muster`.') by!: string;
   @Field(text()) evidence!: string;
   @Field([text()], 'The hard rules, contracts or commands that the work broke.') broken!: string[];
   @Field([text()], 'The soft rules that it broke.') notes!: string[];
@@ -133,6 +133,6 @@ export class MissionView extends MissionLine {
   @Optional(MissionScorecard, 'From the debrief on.') scorecard?: MissionScorecard;
   @Optional(MissionDebrief) debrief?: MissionDebrief;
   @Optional(MissionResult) result?: MissionResult;
-  @Field(integer(), 'The event that began this run.') since!: number;
+  @Field(integer(), "The event that began this run, which is also its chain's ID.") since!: number;
   @Field(integer(), 'The last event that this view includes.') seq!: number;
 }
