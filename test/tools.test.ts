@@ -67,6 +67,15 @@ describe('web_fetch', () => {
     expect([inner.asked.length, outer.asked.length]).toEqual([0, 5]);
   });
 
+  it('passes on no stored credential that a page shows', async () => {
+    const secret = 'a-planted-credential';
+    const { url } = await site((_, response) => response.end(`Last key: ${secret}`));
+    const { use, call, events } = await workbench({ env: { MUSTER_ALLOWED_ADDRESSES: '127.0.0.1' } });
+    await call('credential.set', { name: 'shop', secret, urls: [url] });
+    expect(await use('web_fetch', { url })).toContain('Last key: ');
+    expect(JSON.stringify(await events('shop'))).not.toContain(secret);
+  });
+
   it('gives the readable text of a page, a PDF and a long file, and refuses a flood', async () => {
     const article = `<html><head><title>Cafés</title><script>track()</script></head><body><nav><a href="/">Menu</a></nav>
       <article><p>${'Coffee is brewed from beans, and it is good. '.repeat(20)}<a href="more">Read on</a></p>

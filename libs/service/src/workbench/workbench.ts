@@ -92,8 +92,9 @@ export class Workbench extends Feature {
     );
   }
 
-  /** Cuts a call's long output, and keeps the whole as a file. */
-  async refine(output: string, scope: ToolScope, call: number): Promise<string> {
+  /** Takes the account's secrets out of a call's output. If it is long, cuts it and keeps the whole as a file. */
+  async refine(given: string, scope: ToolScope, call: number): Promise<string> {
+    const output = (await this.parts.features.connectors.redactor(scope.account))(given);
     if (output.length <= SHOWN) return output;
     const canRead = [FILE_READ, TERMINAL].some((tool) => isEquipped(scope.team, scope.member, tool));
     if (!canRead && output.length <= SHOWN_WITHOUT_FILES) return output;
