@@ -93,10 +93,6 @@ function readPriceFile(file: string): string {
   }
 }
 
-export function priceOf(prices: Prices, provider: string, model: string): Price | undefined {
-  return modelPrice(prices, `${provider}/${model}`);
-}
-
 /** The price of the model with this `provider/name`. */
 export function modelPrice(prices: Prices, id: string): Price | undefined {
   const slash = id.indexOf('/');

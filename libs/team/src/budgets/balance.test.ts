@@ -153,6 +153,7 @@ it('charges a lost call and a lost tool as spent', () => {
   const lost = economy.in('a', restart, ann.says('', { ...costing(5), parts: [deploy] }), restart);
   expect([...lost.of('usage.assumed'), ...lost.of('tool.charged')].map(({ cost }) => cost)).toEqual([1000, 700]);
   expect(economy.in('a', ann.says('done', costing(5))).ending.usage.cost).toBe(1710);
+  economy.in('a', after(2 * SECOND));
   economy.carryAll();
   expect(economy.account.credits).toMatchObject({ balance: 8290, lent: 0 });
 });
@@ -182,7 +183,8 @@ it('neither loses, doubles nor overdraws credit, whatever happens to teams and l
     const stories = () => [...economy.teams.values()];
     const added = () => sum(economy.log.map(({ type, data }) => (type === 'balance.topped_up' ? data.amount : 0)));
     const first = new Dice(setting);
-    for (const name of ['a', 'b', 'c']) economy.in(name, anyTeam(first, name), person.says('@all'));
+    for (const name of ['a', 'b', 'c'])
+      if (economy.in(name, anyTeam(first, name)).of('member.added').length > 0) economy.in(name, person.says('@all'));
     if (!first.oneIn(4)) economy.topUp(first.pick([0, 5000, 100_000]));
 
     for (const move of moves) {

@@ -26,8 +26,8 @@ export function reviewLoan(d: TeamDecision): void {
   if (!loan.prepaid && !loan.recalled) return;
   const free = loan.allowance - loan.held;
   const isOpen = free > 0 || loan.unreported > 0;
-  // So the balance is right as soon as a piece of work is done, unless those follow each other closely.
-  const hasFinished = d.state.chains.size === 0 && d.now >= loan.restedAt + STATEMENT_DELAY;
+  // So the balance is right as soon as the work is done, and yet a run of short chains shares one loan.
+  const hasFinished = d.state.chains.size === 0 && d.now >= loan.borrowedAt + STATEMENT_DELAY;
   const mustReport = isOpen && (loan.recalled || hasFinished);
   // Less than nothing is free if a provider has billed beyond the worst case. The balance must bear that at once.
   if (mustReport || free < 0 || wanted(d.state) !== loan.asked) return sendStatement(d);

@@ -23,7 +23,8 @@ export interface CreditEvents extends CreditInputs {
 export const evolveCredit: Evolvers<Team, CreditEvents> = {
   ...evolveQueueing,
   'credit_return.requested': () => undefined,
-  'credit.borrowed'({ budget: { loan } }, { amount }) {
+  'credit.borrowed'({ budget: { loan } }, { amount }, { time }) {
+    loan.borrowedAt = time;
     Object.assign(loan, { allowance: loan.allowance + amount, asked: 0, recalled: false, shortAt: undefined });
   },
   'credit.recalled'({ budget: { loan } }) {
@@ -39,7 +40,6 @@ export const evolveCredit: Evolvers<Team, CreditEvents> = {
     const { loan } = team.budget;
     Object.assign(loan, { allowance: loan.allowance - returned, unreported: 0, asked: wants });
     if (wants === 0) loan.shortAt = undefined;
-    if (team.chains.size === 0) loan.restedAt = team.time;
     clearDeadline(team, loan);
   },
   'credit_report.scheduled'(team, { until }, { seq }) {

@@ -22,8 +22,7 @@ export interface Loan extends Timer {
   recalled: boolean;
   /** The account's whole balance, if it has said that this does not cover what was asked. */
   shortAt: number | undefined;
-  /** When it last sent a statement with no chain open. */
-  restedAt: Instant;
+  borrowedAt: Instant;
 }
 
 export interface Ledger extends Meter {
@@ -37,7 +36,7 @@ export interface Ledger extends Meter {
 const NO_LOAN = { allowance: 0, unreported: 0, asked: 0, recalled: false, shortAt: undefined };
 
 export function emptyLedger(): Ledger {
-  const loan = { kind: 'statement', deadline: undefined, prepaid: false, held: 0, restedAt: 0, ...NO_LOAN };
+  const loan = { kind: 'statement', deadline: undefined, prepaid: false, held: 0, borrowedAt: 0, ...NO_LOAN };
   return { ...emptyMeter(), waiting: [], rates: new Map(), loan };
 }
 

@@ -31,6 +31,6 @@ export const credit: Capability<CreditInputs> = {
     },
     credit_lifted: (d) => void d.emit('credit.lifted', {}),
   },
-  timers: { statement: (d) => sendStatement(d, d.state.budget.loan.unreported > 0) },
+  timers: { statement: (d) => sendStatement(d, d.state.budget.loan.unreported > 0 && d.state.chains.size > 0) },
   dissolve: giveBack,
 };
