@@ -36,6 +36,7 @@ export function dayOf(time: Instant): number {
 /** A month goes by the number of its first day. */
 function periodAt(period: Period, { time, born }: Moment): number {
   if (period === 'total') return born;
+  // eslint-disable-next-line no-restricted-globals -- Only a calendar for the given time. It reads no clock.
   return period === 'daily' ? dayOf(time) : dayOf(time) - new Date(time).getUTCDate() + 1;
 }
 
