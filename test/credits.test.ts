@@ -182,6 +182,16 @@ it('is run from the command line', async () => {
   expect((await muster.run('budget', 'solo')).stdout).toMatch(/monthly_usd +\$5\.00 +\$0\.00006/);
 });
 
+it('books what a process had not reported when it ended, even for a command that does no work', async () => {
+  const first = await priced({ clock: new VirtualClock() });
+  await first.call('credit.add', { amount: 1e6 });
+  await first.team('solo', ['bot']);
+  await first.run('solo', 'go');
+  expect((await first.call('credit.get', {})).spent).toBe(0);
+  const muster = await first.restart({ passive: true, clock: undefined });
+  expect(await muster.call('credit.get', {})).toMatchObject({ spent: 50, lent: 0 });
+});
+
 describeWith(['postgres', 'nats-server'], 'on two nodes', () => {
   it('pays a few of 50 calls at once in 10 teams, and the rest after a top-up', async () => {
     const release = latch();

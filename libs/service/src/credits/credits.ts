@@ -1,9 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Account } from '#lib/account';
+import type { StreamRef } from '#lib/log';
 import { readPrices, type Prices, type Terms } from '#lib/models';
 import { readBalance, type Balance, type TeamHost } from '#lib/projections';
-import { Refusal, RUNTIME, type Letter } from '#lib/rules';
+import { Refusal, RUNTIME } from '#lib/rules';
 import { hasLoan } from '#lib/team';
 import { Feature } from '../feature.js';
+import { teamStream } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
 import { NEVER } from '../submission.js';
 import { accountStream } from '../toolbox.js';
@@ -11,6 +14,10 @@ import { accountStream } from '../toolbox.js';
 /** How long a node goes on with the terms that it has read. */
 const TRUST = 1000;
 const PATIENCE = 10_000;
+
+function hasNoStatementOut({ state }: TeamHost): boolean {
+  return !state.mail.outbox.some(({ body }) => (body as { type: string }).type === 'credit_statement');
+}
 
 /** The price table, and which accounts have a balance. The counting is done by the teams' and accounts' rules. */
 export class Credits extends Feature {
@@ -54,10 +61,23 @@ export class Credits extends Feature {
     throw new Refusal('unavailable', "The account's balance is being rebuilt from its log. Try again.");
   }
 
+  /** A short command looks for no work, so it would never hear the statements that the last process left due. */
+  async awaitStatements(account: string): Promise<void> {
+    const { runtime, options, cluster } = this.parts;
+    if (!options.passive || !cluster.ownership.holds(accountStream(account).shard)) return;
+    const { state } = await runtime.host<Account, unknown, unknown>(accountStream(account));
+    const teams = [...state.credits.borrowers.keys()].map((team) => teamStream(account, team));
+    const hear = async (stream: StreamRef): Promise<void> => {
+      const host: TeamHost = await runtime.host(stream);
+      const hasReported = (): boolean => !host.state.budget.loan.deadline && hasNoStatementOut(host);
+      if (!hasReported()) await host.until(hasReported, PATIENCE, NEVER);
+    };
+    await Promise.allSettled(teams.map(hear));
+  }
+
   /** Resolves when the team owes its account nothing and holds nothing of it, so that its log can be destroyed. */
   async settle(host: TeamHost): Promise<void> {
-    const isStatement = ({ body }: Letter): boolean => (body as { type: string }).type === 'credit_statement';
-    const isDelivered = (): boolean => !host.state.mail.outbox.some(isStatement);
+    const isDelivered = (): boolean => hasNoStatementOut(host);
     for (const end = performance.now() + PATIENCE; hasLoan(host.state) || !isDelivered();) {
       if (performance.now() > end)
         throw new Refusal('unavailable', "The team's credit could not be given back to its account yet. Try again.");

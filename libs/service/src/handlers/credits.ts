@@ -11,8 +11,10 @@ import { otherAccount } from './access.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
 import { opaque, page, positionAfter } from './paging.js';
 
-function accountOf(context: AccountContext, other: string | undefined): Promise<string> {
-  return other === undefined ? Promise.resolve(context.principal.account) : otherAccount(context, other);
+async function accountOf(context: AccountContext, other: string | undefined): Promise<string> {
+  const account = other === undefined ? context.principal.account : await otherAccount(context, other);
+  await context.parts.features.credits.awaitStatements(account);
+  return account;
 }
 
 /** A busy account's log is often a moment ahead, but never of what anyone has been told. */

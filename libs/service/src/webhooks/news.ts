@@ -44,7 +44,9 @@ export async function newsOf(
       if (!started || !isTeamChat(started.data.thread)) return undefined;
       const { thread, metadata } = started.data;
       const { status, result, reason, usage } = event.data;
-      const said = result === null ? '' : typeof result === 'string' ? result : JSON.stringify(result);
+      // A chain that failed has only its last message as a result, which may be the person's own.
+      const said =
+        result === null || status === 'failed' ? '' : typeof result === 'string' ? result : JSON.stringify(result);
       const how = status === 'settled' ? 'finished' : `ended as ${status}`;
       return news(
         { thread, metadata, status, result, reason, usage },
