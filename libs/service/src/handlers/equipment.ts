@@ -25,7 +25,7 @@ export const equipmentHandlers: Handlers<typeof equipmentOperations> = {
     const profile = { name: '', tools: [...ABOUT.keys(), ...(settings.http ?? []).map(({ name }) => name)] };
     const scope = scopeOf(team.host, { id: 0, name: '', key: '', profile } as Member);
     const tools = [
-      ...BUILT_IN_TOOLS.filter(({ offered, toolset }) => !offered || ABOUT.has(toolset)),
+      ...BUILT_IN_TOOLS.filter((tool) => !tool.offered || ABOUT.has(tool.toolset)),
       ...(await team.parts.toolbox(scope)),
     ];
 

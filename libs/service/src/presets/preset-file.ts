@@ -67,7 +67,10 @@ export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined
   requireSize(file.length);
   const parsed = parseJson(textOf(file));
   if ('problem' in parsed)
-    throw new Refusal('invalid', `The file ${parsed.problem}: it is damaged, cut short or no preset. Export it again.`);
+    throw new Refusal(
+      'invalid',
+      `The file ${parsed.problem}: it is damaged, cut short or no preset. Export it again, or for a team file run: muster team apply.`,
+    );
   if (!isJsonObject(parsed.value) || typeof parsed.value.format !== 'string')
     throw new Refusal('invalid', 'The file is no preset: it has no "format". For a team file, run: muster team apply.');
   const { format, digest: stated, ...contents } = parsed.value;
