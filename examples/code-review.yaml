@@ -3,6 +3,7 @@
 #   git diff -U20 main | muster run examples/code-review.yaml -
 #
 # The reviewers see the diff and whatever you upload to the team's workspace. They run nothing and change nothing.
+# They read about 60,000 characters of a diff, so send a larger change in parts.
 # With no model set up, it plays the script at the end of this file, and says so.
 name: code-review
 description: Reviews a code change for bugs and security faults, and gives one short review with a verdict.
