@@ -133,6 +133,13 @@ it('adds and equips a member and deletes a key, each only once a person has allo
   expect((await muster.call('state.list', { team: 'desk' })).items).toEqual([]);
 });
 
+it('starts a mission once a person has allowed it', async () => {
+  const muster = await father();
+  const said = await muster.allowed('mission_start', { goal: 'Count to three', name: 'counting' });
+  expect(said).toContain('Started the mission counting');
+  expect(await muster.call('mission.get', { team: 'counting' })).toMatchObject({ goal: 'Count to three' });
+});
+
 it.each([
   ['team_create', PLAN, 'writing', 'team.created', 'Created the team writing'],
   ['team_agent_create', { team: 'desk', agent: planned('new') }, 'desk', 'member.added', 'Added new to desk'],
