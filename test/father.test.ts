@@ -114,7 +114,7 @@ it('adds and equips a member and deletes a key, each only once a person has allo
     ['team_agent_create', { team: 'desk', agent: planned('checker'), edges }],
     ['team_agent_equip', { team: 'desk', agent: 'clerk', tools: ['print'], approve: ['print'] }],
     ['team_key_delete', { team: 'desk', key: 'stale' }],
-    ['mission_start', { goal: 'Count to three', name: 'counting' }],
+    ['mission_start', { goal: 'Count to three' }],
   ];
   const before = await muster.events('desk');
   for (const toolCall of calls) {
@@ -135,9 +135,9 @@ it('adds and equips a member and deletes a key, each only once a person has allo
 
 it('starts a mission once a person has allowed it', async () => {
   const muster = await father();
-  const said = await muster.allowed('mission_start', { goal: 'Count to three', name: 'counting' });
-  expect(said).toContain('Started the mission counting');
-  expect(await muster.call('mission.get', { team: 'counting' })).toMatchObject({ goal: 'Count to three' });
+  const said = await muster.allowed('mission_start', { goal: 'Count to three' });
+  const [, team] = /^Started the mission (\S+)\./.exec(said);
+  expect(await muster.call('mission.get', { team })).toMatchObject({ goal: 'Count to three' });
 });
 
 it.each([

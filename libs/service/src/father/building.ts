@@ -54,10 +54,10 @@ class Equipment extends OfAgent {
   @Optional([name], APPROVE) approve?: string[];
 }
 
+/** It takes no name, which could give an ended mission's workspace a new goal. */
 class MissionGoal {
   @Field(text({ min: 1, max: 50_000 }), 'What must be true at the end, with all that the person said about it.')
   goal!: string;
-  @Optional(name, 'Default: made from the goal.') name?: string;
 }
 
 function withWarnings(done: string, warnings: string[]): string {
@@ -147,8 +147,8 @@ export function buildingTools(parts: Parts, own: (tool: string) => boolean): Out
       description:
         'Start a mission, after approval: a lead plans how to reach a goal, staffs a team for it, and has the result verified.',
       input: MissionGoal,
-      async run({ goal, name }, { change }) {
-        const { team, notes } = await change('mission.start', { goal, name });
+      async run({ goal }, { change }) {
+        const { team, notes } = await change('mission.start', { goal });
         return [`Started the mission ${team}. Its lead will ask the person to approve a plan.`, ...notes].join('\n');
       },
     }),
