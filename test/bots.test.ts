@@ -146,6 +146,7 @@ describe('profiles', () => {
     expect(await find('Desk/clerk')).toEqual({ team: 'desk', agent: 'Clerk' });
     await expect(find('clerk')).rejects.toThrow('Say which: desk/Clerk, shop/clerk.');
     await expect(find('shop/scout')).rejects.toThrow('There is default/scout, desk/scout.');
+    await expect(find('shop')).rejects.toThrow('shop is a team.');
     await expect(find('a/b/c')).rejects.toThrow('is not an address');
     await muster.call('team.delete', { team: 'desk' });
     await muster.team('desk', ['boss']);

@@ -132,14 +132,11 @@ function contactOf(row: StoredContact): Contact {
   const { stream, team, kind, folded, chat, card, since, last_seq, last_message, read_seq, recent } = row;
   const seen = Math.max(since, read_seq ?? 0);
   const unread = recent?.split(',').filter((seq) => Number(seq) > seen).length ?? 0;
-  const last =
-    last_seq !== null && last_seq > since
-      ? { ...(JSON.parse(last_message ?? '') as LastMessage), id: last_seq }
-      : undefined;
-  return Object.assign(JSON.parse(card) as Card, {
-    ...{ stream, team, kind, last, unread: Math.min(unread, MOST_UNREAD) },
-    position: [folded, stream, chat] as ContactCursor,
-  });
+  const message = last_seq !== null && last_seq > since ? (JSON.parse(last_message ?? '') as LastMessage) : undefined;
+  const last = message && Object.assign(message, { id: last_seq ?? 0 });
+  const position: ContactCursor = [folded, stream, chat];
+  const facts = { stream, team, kind, last, unread: Math.min(unread, MOST_UNREAD), position };
+  return Object.assign(JSON.parse(card) as Card, facts);
 }
 
 const RECENT = `CASE WHEN c.last_seq > coalesce(c.read_seq, 0) THEN (SELECT string_agg(seqs, ',') FROM (

@@ -147,7 +147,8 @@ export function membersTable(members: MemberView[]): string {
 function teamText(team: TeamView): string {
   const { name, budget, needs, open_approvals, members, edges } = team;
   const limits = Object.entries(team.limits).map(([key, value]) => `${key} ${String(value)}`);
-  const isComplete = edges.length === members.length * (members.length - 1) && edges.every((edge) => !edge.label);
+  const isComplete =
+    !team.lists_edges || (edges.length === members.length * (members.length - 1) && edges.every((edge) => !edge.label));
   return [
     paint('bold', oneLine(name)) + (team.paused ? paint('yellow', ' (paused)') : ''),
     facts({

@@ -1,8 +1,9 @@
 import { listed } from '#lib/json';
-import { findBots } from '#lib/projections';
+import { findBots, readContacts } from '#lib/projections';
 import { Refusal, RUNTIME } from '#lib/rules';
 import { DEFAULT_BOT, DEFAULT_TEAM, FATHER, fold, nameProblem } from '#lib/team';
 import { Feature } from '../feature.js';
+import { teamStream } from '../handlers/context.js';
 
 export class Bots extends Feature {
   /** Writes down the account's default team if nobody has asked for it yet, so that its bots are listed. */
@@ -29,6 +30,17 @@ export class Bots extends Feature {
     const others = listed(places.map((place) => `${place.team}/${place.agent}`));
     if (team === undefined && places.length > 1)
       throw new Refusal('invalid', `Several agents are named ${JSON.stringify(name)}. Say which: ${others}.`);
+    const [named] = await readContacts(this.parts.store, {
+      account,
+      kind: 'team',
+      stream: teamStream(account, name).id,
+      limit: 1,
+    });
+    if (named && team === undefined)
+      throw new Refusal(
+        'not_found',
+        `${named.name} is a team. Name one of its members, or write to it with: muster chat post.`,
+      );
     const hint = places.length > 0 ? `There is ${others}.` : 'List the agents with: muster agent list.';
     throw new Refusal('not_found', `No agent ${JSON.stringify(address)}. ${hint}`);
   }

@@ -54,23 +54,12 @@ function placesOf({ position: [, stream], item: { thread = MAIN_THREAD } }: Wait
 
 async function contactViewer(store: Store, account: string): Promise<(contact: Contact) => ContactView> {
   const needy = new Set((await readInbox(store, account, START, MOST_WAITING)).flatMap(placesOf));
-  return ({
-    stream,
-    kind,
-    name,
-    team,
-    thread,
-    title,
-    description,
-    avatar = avatarFor(name),
-    father,
-    last,
-    unread,
-  }) => ({
-    ...{ kind, name, team, thread, title, description, avatar, father, unread },
-    last: last && { ...last, time: iso(last.time) },
-    needs_you: needy.has(stream + thread),
-  });
+  return (contact) => {
+    const { stream, kind, name, team, thread, title, description, avatar = avatarFor(name), father, unread } = contact;
+    const last = contact.last && { ...contact.last, time: iso(contact.last.time) };
+    const needs_you = needy.has(stream + thread);
+    return { kind, name, team, thread, title, description, avatar, father, last, unread, needs_you };
+  };
 }
 
 export const contactHandlers: Handlers<Pick<typeof botOperations, 'contact.list' | 'session.list' | 'inbox.list'>> = {

@@ -1,6 +1,15 @@
 import { limitsFile, type MemberView, type TeamView } from '#lib/api';
 import type { Instant } from '#lib/rules';
-import { chatThread, effectiveEdges, reservedTokens, spentToday, type Member, type Team } from '#lib/team';
+import {
+  chatThread,
+  DEFAULT_TEAM,
+  effectiveEdges,
+  fold,
+  reservedTokens,
+  spentToday,
+  type Member,
+  type Team,
+} from '#lib/team';
 import { avatarFor } from '../bots/avatars.js';
 
 function statusOf(team: Team, member: Member): MemberView['status'] {
@@ -36,7 +45,7 @@ export function teamView(id: string, team: Team, now: Instant): TeamView {
     entry,
     paused: team.paused,
     members: members.map((member) => memberView(team, member)),
-    edges: effectiveEdges(team),
+    edges: fold(name) === DEFAULT_TEAM ? [] : effectiveEdges(team),
     lists_edges: team.edges !== null,
     limits: limitsFile(limits),
     budget: { daily_tokens, spent_today: spentToday(team, now), reserved: reservedTokens(team) },

@@ -10,6 +10,8 @@ import type { Team } from '../team.js';
 export interface BotState {
   /** The folded names of the members that the last team file listed. */
   declared: Set<string>;
+  /** The names of that file's skills. Any other came with an agent, and goes when nobody has it. */
+  declaredSkills: Set<string>;
   /** By member ID: those whose letter is on its way to another team. */
   leaving: Map<Seq, { to: string; wasPaused: boolean }>;
   /** By member ID, for those that moved in: the identity that they were born with. */
@@ -19,7 +21,13 @@ export interface BotState {
 }
 
 export function emptyBotState(): BotState {
-  return { declared: new Set(), leaving: new Map(), identities: new Map(), compacting: new Set() };
+  return {
+    declared: new Set(),
+    declaredSkills: new Set(),
+    leaving: new Map(),
+    identities: new Map(),
+    compacting: new Set(),
+  };
 }
 
 /** An agent apart from any team. `skills` are those of its team's that it uses. */

@@ -36,7 +36,22 @@ describe('a member who joins later', () => {
   });
 });
 
+it("takes away the skills that it brought when it leaves, and none of the file's", () => {
+  const house = { ...skill('Ours'), name: 'house' };
+  const comes = (text) => joins('dee', { profile: { name: 'dee', tools: ['skills'] }, skills: [skill(text)] });
+  const story = given(crew({ name: 'default', skills: [house] }), comes('Quiet'), leaves('dee'), comes('Loud'));
+  story.when(crew({ name: 'default', skills: [house] }));
+  expect(story.team.settings.skills).toEqual([house, skill('Loud')]);
+});
+
 describe('applying a team file', () => {
+  it('keeps the members of a team that was made for the user', () => {
+    const story = given();
+    const [{ data }] = given(crew()).log;
+    story.when(request('team.applied', { ...data, only_new: true }), crew({ agents: ['dee'] }));
+    expect(names(story)).toEqual(['ann', 'bob', 'cy', 'dee']);
+  });
+
   it('keeps a member that no file listed, with its edges and skills', () => {
     const story = given(crew({ edges: [] }));
     const own = ['ann', 'cy'].map((to) => ({ from: 'dee', to }));

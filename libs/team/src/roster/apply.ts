@@ -6,7 +6,7 @@ import { BUILT_IN_BOTS, inPlace } from './built-in.js';
 import { definitionProblems, edgesOf, requireNoProblems } from './definition.js';
 import type { Edge, Profile, Settings, TeamDefinition } from './events.js';
 import { DEFAULT_CAPS } from './limits.js';
-import { findMember, isDefaultTeam, memberOf, requireMember, requireSettled } from './members.js';
+import { findMember, isDefaultTeam, memberOf, requireMember, requireSettled, teamSkillsOf } from './members.js';
 import { changeMember, dismissMember, same, setEdges, teamFull } from './membership.js';
 import { DEFAULT_TEAM, fold } from './names.js';
 import { stopTeam } from './stop.js';
@@ -60,10 +60,10 @@ function welcome(d: TeamDecision, profile: Profile, { settings, memory }: TeamDe
 
 /** The file knows nothing of the members that are kept, so their skills stay too. */
 function settingsWith(team: Team, settings: Settings, agents: Profile[], kept: Member[]): Settings {
-  const theirs = (team.settings.skills ?? []).filter(
-    ({ name }) =>
-      kept.some(({ profile }) => profile.skills?.includes(name)) && !settings.skills?.some((s) => s.name === name),
+  const used = kept.flatMap(({ profile }) =>
+    teamSkillsOf(team, profile).filter(({ name }) => profile.skills ?? !team.bots.declaredSkills.has(name)),
   );
+  const theirs = [...new Set(used)].filter(({ name }) => !settings.skills?.some((skill) => skill.name === name));
   const skills = theirs.length > 0 ? [...(settings.skills ?? []), ...theirs] : settings.skills;
   return { ...settings, skills, entry: settings.entry ?? agents[0]?.name ?? kept[0]?.name };
 }

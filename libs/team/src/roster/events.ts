@@ -87,8 +87,10 @@ export interface RosterEvents extends RosterInputs {
 }
 
 export const evolveRoster: Evolvers<Team, RosterEvents> = {
-  'team.applied'({ bots }, { agents }) {
-    bots.declared = new Set(agents.map(({ name }) => fold(name)));
+  'team.applied'({ bots }, { settings: { skills = [] }, agents, only_new }) {
+    // What Agent Father or a preset made is in no file of the user's.
+    bots.declared = new Set(only_new ? [] : agents.map(({ name }) => fold(name)));
+    bots.declaredSkills = new Set(only_new ? [] : skills.map(({ name }) => name));
   },
   'team_delete.requested': () => undefined,
   'work.stopped': () => undefined,

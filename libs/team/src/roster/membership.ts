@@ -3,10 +3,10 @@ import { Refusal } from '#lib/rules';
 import { threadFor } from '../conversations.js';
 import { releaseTasks } from '../tasks/tasks.js';
 import type { Member, Team, TeamDecision } from '../team.js';
-import { inPlace } from './built-in.js';
+import { inPlace, isBuiltIn } from './built-in.js';
 import { edgesOf } from './definition.js';
 import { edgeMap, type Edge, type Profile } from './events.js';
-import { cap, findMember, memberOf } from './members.js';
+import { cap, findMember, memberOf, teamSkillsOf } from './members.js';
 import { fold, memberNameProblem } from './names.js';
 import { stopMember } from './stop.js';
 
@@ -56,6 +56,7 @@ export function removeMember(
       edges.filter(({ from, to }) => fold(from) !== member.key && fold(to) !== member.key),
     );
   dismissMember(d, member, reason, moved);
+  dropSkillsOf(d, member);
   mendEntry(d);
 }
 
@@ -71,6 +72,17 @@ export function dismissMember(d: TeamDecision, member: Member, reason: string, m
 
 export function setEdges(d: TeamDecision, edges: Edge[] | null): void {
   if (!isDeepStrictEqual(d.state.edges, edges && edgeMap(edges))) d.emit('edges.changed', { edges });
+}
+
+/** Skills that came with it go with it, or it could not come back with a new version of one. */
+function dropSkillsOf(d: TeamDecision, { profile }: Member): void {
+  const team = d.state;
+  const brought = teamSkillsOf(team, profile).filter(({ name }) => !team.bots.declaredSkills.has(name));
+  if (brought.length === 0) return;
+  const others = [...team.members.values()].filter((other) => other.profile.skills ?? !isBuiltIn(team, other));
+  const used = new Set(others.flatMap((other) => teamSkillsOf(team, other.profile)));
+  const skills = team.settings.skills?.filter((skill) => used.has(skill) || !brought.includes(skill));
+  if (skills?.length !== team.settings.skills?.length) d.emit('team.configured', { ...team.settings, skills });
 }
 
 function mendEntry(d: TeamDecision): void {
