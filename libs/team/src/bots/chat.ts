@@ -36,8 +36,7 @@ export function receiveBotMessage(d: TeamDecision, message: BotInputs['bot_messa
 
 /** A session is no more than a name, and begins with its first message. */
 function nameSession(d: TeamDecision, member: Member): void {
-  const day = new Date(d.now).toISOString().slice(0, 10);
-  d.emit('session.named', { agent: member.name, session: `${day}-${d.accept()}` });
+  d.emit('session.named', { agent: member.name, session: `session-${d.accept()}` });
 }
 
 /** It is queued like a message, so it comes after what the bot is doing, and is paid for and retried like any call. */
