@@ -1,3 +1,5 @@
+import { jest } from '@jest/globals';
+import { openStore } from '#lib/log';
 import { VirtualClock } from '#lib/runtime';
 import { teamStream } from '#lib/service';
 import { auditStoreAt } from './harness/audit.js';
@@ -48,6 +50,15 @@ it('catches up once when the server was down across five firings', async () => {
   expect((await muster.call('bot.messages', { team: 'desk', agent: 'ann' })).items).toMatchObject([
     { author: 'ann', text: 'Done.' },
   ]);
+});
+
+it('reads nothing back from the log for a run that has just ended', async () => {
+  const muster = await serve({ behave: () => 'Done.' });
+  await muster.team('desk', ['ann'], { routines: [digest()] });
+  const asked = jest.spyOn(muster.server.muster.parts.store, 'sql').mock.calls;
+  const { chain } = await muster.call('routine.run', DIGEST);
+  await eventually(async () => (await muster.call('routine.get', DIGEST)).last_run?.chain === chain);
+  expect(asked.filter(([strings]) => strings.join().includes('events FROM commits'))).toEqual([]);
 });
 
 it('previews a schedule, and refuses one that makes no sense or can never fire', async () => {
@@ -150,5 +161,23 @@ describeWith(['postgres', 'nats-server'], 'three nodes', () => {
       expect(of('routine.fired', 'agent')).toEqual(agents);
       expect(of('message.posted', 'text')).toEqual(agents.map(() => 'Done.'));
     }
+  });
+});
+
+describeWith(['postgres'], 'a burst of work', () => {
+  it('holds up neither commits nor leases, even while reads take every connection', async () => {
+    const postgres = await startPostgres();
+    const store = await openStore({ url: postgres.url });
+    atEnd(() => store.close());
+    let finished = 0;
+    const reads = Array.from({ length: 12 }, () =>
+      store.sql`SELECT pg_sleep(600)`.catch(() => undefined).finally(() => finished++),
+    );
+    const stream = teamStream('main', 'desk');
+    expect(await store.append([{ stream, listing: { name: 'desk', due: null } }])).toEqual(new Set([stream.id]));
+    expect(await store.urgentSql`SELECT 1 AS one`).toEqual([{ one: 1 }]);
+    expect(finished).toBe(0);
+    const cancel = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(600)'";
+    await eventually(() => postgres.query(cancel).then(() => finished === reads.length));
   });
 });

@@ -45,17 +45,17 @@ export class LeaseTable {
   /** `rejoined`: the others had given this node up. `replaced`: another process now has its name. */
   async renew(state: NodeState): Promise<'renewed' | 'rejoined' | 'replaced'> {
     const { store, name, run, duration } = this;
-    const renewed = await store.sql`
+    const renewed = await store.urgentSql`
       UPDATE nodes SET state = ${state}, expires_at = ${NOW} + ${duration} WHERE run = ${run} RETURNING name`;
     if (renewed.length > 0) return 'renewed';
-    const rejoined = await store.sql`
+    const rejoined = await store.urgentSql`
       INSERT INTO nodes VALUES (${name}, ${run}, ${state}, ${NOW} + ${duration}) ON CONFLICT DO NOTHING RETURNING name`;
     return rejoined.length > 0 ? 'rejoined' : 'replaced';
   }
 
   async read(): Promise<{ nodes: NodeRow[]; shards: ShardRow[] }> {
-    await this.store.sql`DELETE FROM nodes WHERE expires_at < ${NOW}`;
-    const [both] = await this.store.sql<{ nodes: NodeRow[] | null; shards: ShardRow[] }>`
+    await this.store.urgentSql`DELETE FROM nodes WHERE expires_at < ${NOW}`;
+    const [both] = await this.store.urgentSql<{ nodes: NodeRow[] | null; shards: ShardRow[] }>`
       SELECT (SELECT json_agg(n ORDER BY name) FROM nodes n) AS nodes, (
         SELECT json_agg(json_build_object('id', s.id, 'run', n.run, 'epoch', s.epoch) ORDER BY s.id)
         FROM shards s LEFT JOIN nodes n ON n.run = s.run) AS shards`;

@@ -18,6 +18,8 @@ import {
 const MIGRATION_LOCK = 0x6d757374;
 /** A database that has gone without closing its connections would otherwise be waited for without end. */
 const PATIENCE = 20_000;
+/** They and the projector have connections of their own, so that a commit never queues behind reads. */
+const WRITERS = 2;
 
 /**
  * Each write is one statement, never an open transaction, so a node that freezes holds no lock. Taking over a shard
@@ -79,23 +81,30 @@ export async function openPostgres(url: string, onError: (error: unknown) => voi
     await data.destroy();
     throw error;
   }
-  const pool = (data.driver as PostgresDriver).master as pg.Pool;
-  const query = async <Row>(config: pg.QueryConfig): Promise<Row[]> => {
+  const reading = (data.driver as PostgresDriver).master as pg.Pool;
+  const apart = (max: number): pg.Pool =>
+    new pg.Pool({ ...reading.options, password: reading.options.password, max }).on('error', onError);
+  const [writing, leasing] = [apart(WRITERS + 1), apart(1)];
+  const query = async <Row>(pool: pg.Pool, config: pg.QueryConfig): Promise<Row[]> => {
     const limited = { query_timeout: PATIENCE, ...config };
     return (await pool.query(limited)).rows as Row[];
   };
-  const run = async (config: pg.QueryConfig): Promise<Set<string>> =>
-    new Set((await query<{ stream: string }>(config)).map((row) => row.stream));
+  const write = async (config: pg.QueryConfig): Promise<Set<string>> =>
+    new Set((await query<{ stream: string }>(writing, config)).map((row) => row.stream));
+  const sqlOn =
+    (pool: pg.Pool): Store['sql'] =>
+    <Row>(strings: TemplateStringsArray, ...expressions: unknown[]) => {
+      const { query: text, parameters: values } = buildSqlTag({ driver: data.driver, strings, expressions });
+      return query<Row>(pool, { text, values }).catch(classify);
+    };
   return {
     dialect: 'postgres',
-    writers: 2,
-    sql<Row>(strings: TemplateStringsArray, ...expressions: unknown[]): Promise<Row[]> {
-      const { query: text, parameters: values } = buildSqlTag({ driver: data.driver, strings, expressions });
-      return query<Row>({ text, values }).catch(classify);
-    },
-    append: (appends) => run(appendQuery(appends)),
-    project: (batches) => run(projectQuery(batches)),
-    close: () => data.destroy(),
+    writers: WRITERS,
+    sql: sqlOn(reading),
+    urgentSql: sqlOn(leasing),
+    append: (appends) => write(appendQuery(appends)),
+    project: (batches) => write(projectQuery(batches)),
+    close: async () => void (await Promise.all([data.destroy(), writing.end(), leasing.end()])),
   };
 }
 

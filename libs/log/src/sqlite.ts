@@ -98,10 +98,12 @@ function sqliteStore(data: DataSource, db: Database.Database): Store {
 
   const append = db.transaction((all: Append[]) => new Set(all.filter(appendOne).map(({ stream }) => stream.id)));
   const project = db.transaction((all: Projected[]) => new Set(all.filter(projectOne).map(({ stream }) => stream)));
+  const sql: Store['sql'] = (strings, ...values) => data.sql<never[]>(strings, ...values).then(rowsOf, classify);
   return {
     dialect: 'sqlite',
     writers: 1,
-    sql: (strings, ...values) => data.sql<never[]>(strings, ...values).then(rowsOf, classify),
+    sql,
+    urgentSql: sql,
     append: (appends) => Promise.resolve(appends).then(append),
     project: (batches) => Promise.resolve(batches).then(project),
     close: () => data.destroy(),

@@ -54,6 +54,8 @@ export interface Store {
   readonly writers: number;
   /** Runs one statement, in SQL that both dialects take. Values become parameters; `${() => list}` becomes a list. */
   sql<T = never>(strings: TemplateStringsArray, ...values: unknown[]): Promise<T[]>;
+  /** The same, on a connection that is kept for leases, so that no flood of reads can make one lapse. */
+  urgentSql: Store['sql'];
   /** Appends durably, and returns the streams that were taken: not one that has moved on or whose lease has. */
   append(appends: Append[]): Promise<Set<string>>;
   /** Moves checkpoints together with their rows, and returns the streams whose checkpoint was at `from`. */
