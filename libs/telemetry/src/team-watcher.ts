@@ -48,8 +48,9 @@ export class TeamWatcher {
       const chain = chains.get(event.chain) ?? this.resume(stream, chains, event.chain);
       if (Array.isArray(chain)) chain.push(event);
       else chain.hear(event);
-      if (event.type === 'chain.ended') chains.delete(event.chain);
     }
+    // What follows from an ending, such as a routine's result, is in its chain and its commit.
+    for (const { type, chain } of events) if (type === 'chain.ended') chains.delete(chain ?? 0);
   }
 
   private resume(stream: StreamRef, chains: Chains, id: Seq): TeamEvent[] {
