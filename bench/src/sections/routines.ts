@@ -47,7 +47,7 @@ export async function measure(store: StoreLocation, teams: number): Promise<Figu
   const before = cpuTime();
   await delay(WATCHED - 2000);
   const idle = (100 * (cpuTime() - before)) / (WATCHED - 2000);
-  while (ends.length < count && Date.now() < due + 120_000) await delay(50);
+  while (ends.length < count && Date.now() < due + 60_000) await delay(50);
   await muster.close();
   if (starts.length !== count || ends.length !== count)
     throw new Error(`Of ${count} routines, ${starts.length} started and ${ends.length} answered.`);

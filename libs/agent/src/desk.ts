@@ -1,3 +1,4 @@
+import { FairShare } from '#lib/models';
 import { readEntries, type TeamHost } from '#lib/projections';
 import type { Seq } from '#lib/rules';
 import type { Conversation, Member, TeamEvent, Turn } from '#lib/team';
@@ -5,9 +6,20 @@ import type { Tool } from '#lib/tools';
 import { frontOf, type Front } from './prompts/front.js';
 import { Transcript } from './transcript.js';
 
-/** How many transcripts an agent keeps in memory. Any other is rebuilt from the log when it is next needed. */
-const KEPT_TRANSCRIPTS = 16;
+/** How much of its transcripts an agent keeps in memory. Any other is rebuilt from the log when it is next needed. */
+const KEPT_BYTES = 16 * 1024 * 1024;
+/** What a transcript costs beyond its text, so that a great many small ones are bounded too. */
+const OVERHEAD = 16 * 1024;
 const KNOWN_THREADS = 1000;
+
+/** Thousands of turns can start in one instant, and must leave the store's connections to requests too. */
+const rebuilding = new FairShare(4);
+
+interface Kept {
+  transcript: Transcript;
+  /** The entries of ended turns that it does not hold yet. */
+  unread: Seq[];
+}
 
 function isSameList(a: readonly Tool[], b: readonly Tool[]): boolean {
   return a.length === b.length && a.every((tool, at) => tool === b[at]);
@@ -16,8 +28,9 @@ function isSameList(a: readonly Tool[], b: readonly Tool[]): boolean {
 /** What one agent keeps between calls, all of it a cache of the log: the front of its prompt and its transcripts. */
 export class Desk {
   private readonly fronts: { [C in Conversation]?: { value: Front; revised: Seq; tools: readonly Tool[] } } = {};
-  /** Least recently used first. `unread` are the entries of ended turns that the transcript does not hold yet. */
-  private readonly kept = new Map<string, { transcript: Transcript; unread: Seq[] }>();
+  /** Least recently used first. */
+  private readonly kept = new Map<string, Kept>();
+  private keptBytes = 0;
   /** While `complete`, these are all the threads that the member has had a turn in: any other has no history to look up. */
   private readonly threads = new Set<string>();
   private complete: boolean;
@@ -46,13 +59,12 @@ export class Desk {
     const { thread } = turn.chain;
     const own = turn.entries.filter((seq) => seq < call);
     // It is out of the cache while it is being extended, so a turn that is stopped meanwhile cannot leave it half done.
-    const kept = this.kept.get(thread);
+    const kept = this.takeOut(thread);
     const isNew = this.complete && !this.threads.has(thread);
-    this.kept.delete(thread);
     this.note(thread);
     const transcript = kept?.transcript ?? new Transcript((seqs) => this.host.journal.at(seqs));
-    const earlier = kept?.unread ?? (isNew ? [] : await readEntries(this.host, this.member, thread, turn.id));
-    await transcript.extend([...earlier, ...own]);
+    if (kept || isNew) await transcript.extend([...(kept?.unread ?? []), ...own]);
+    else await this.rebuild(transcript, turn, own);
     if (turn.call?.id === call) this.keep(thread, transcript);
     return transcript;
   }
@@ -62,10 +74,29 @@ export class Desk {
     this.note(thread);
   }
 
+  private async rebuild(transcript: Transcript, { id, chain }: Turn, own: Seq[]): Promise<void> {
+    const { host, member } = this;
+    // A team whose read models lag must not wait for them in a place that others need.
+    await host.projected();
+    await rebuilding.run(host.stream.id, new AbortController().signal, async () =>
+      transcript.extend([...(await readEntries(host, member, chain.thread, id)), ...own]),
+    );
+  }
+
+  private takeOut(thread: string): Kept | undefined {
+    const kept = this.kept.get(thread);
+    if (kept) this.keptBytes -= kept.transcript.bytes + OVERHEAD;
+    this.kept.delete(thread);
+    return kept;
+  }
+
+  /** Those that it is working in stay, however large they are. */
   private keep(thread: string, transcript: Transcript): void {
+    this.takeOut(thread);
     this.kept.set(thread, { transcript, unread: [] });
-    if (this.kept.size <= Math.max(KEPT_TRANSCRIPTS, this.member.working)) return;
-    this.kept.delete(this.kept.keys().next().value as string);
+    this.keptBytes += transcript.bytes + OVERHEAD;
+    while (this.keptBytes > KEPT_BYTES && this.kept.size > Math.max(1, this.member.working))
+      this.takeOut(this.kept.keys().next().value as string);
   }
 
   private note(thread: string): void {

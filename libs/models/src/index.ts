@@ -2,6 +2,7 @@ export { SettingError } from '#lib/network';
 export { checkModel } from './checks.js';
 export * from './choosing.js';
 export * from './endpoints.js';
+export { FairShare } from './fair-share.js';
 export { KeyRefused } from './failures.js';
 export * from './model.js';
 export * from './prices.js';
