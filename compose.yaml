@@ -9,6 +9,7 @@ x-environment: &environment
   MUSTER_NATS_URL: ${MUSTER_NATS_URL:?}
   MUSTER_GRPC_PORT: '7701'
   MUSTER_NATS_FEED: 'true'
+  MUSTER_WORKSPACES: /data/workspaces
   # Passed on from .env or the shell, where they are set.
   MUSTER_MODEL:
   ANTHROPIC_API_KEY:
@@ -20,6 +21,7 @@ x-node: &node
   build: .
   read_only: true
   tmpfs: [/tmp]
+  volumes: ['workspaces:/data']
   cap_drop: [ALL]
   security_opt: ['no-new-privileges:true']
   restart: unless-stopped
@@ -69,3 +71,4 @@ services:
 
 volumes:
   postgres:
+  workspaces:

@@ -63,10 +63,10 @@ async function startApiServer(folder) {
   return kubectl;
 }
 
-/** The overlay that docs/telemetry.md shows: the trial with the monitoring component. */
+/** The trial with both components. */
 function monitoredTrial(folder) {
   cpSync('k8s', join(folder, 'k8s'), { recursive: true });
-  const overlay = { namespace: 'muster', resources: ['k8s/trial'], components: ['k8s/monitoring'] };
+  const overlay = { namespace: 'muster', resources: ['k8s/trial'], components: ['k8s/monitoring', 'k8s/workspaces'] };
   writeFileSync(join(folder, 'kustomization.yaml'), stringify(overlay));
   return folder;
 }
