@@ -7,7 +7,7 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { VirtualClock } from '#lib/runtime';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { ROOT } from './harness/cli.js';
-import { lab, labOn, MODULES, operatorFile, PLANTED, reference, UNRULY } from './harness/connectors.js';
+import { lab, labOn, MODULES, operatorFile, PLANTED, reference, site, UNRULY } from './harness/connectors.js';
 import { describeWith, launch } from './harness/programs.js';
 import { driverFor } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
@@ -185,6 +185,16 @@ it('keeps the prompt as it was while a server is down, and starts none for a tur
   before.describe('Echoes.');
   expect(await muster.use('wild_echo', {}, { thread: 'c' })).toContain('"args"');
   expect(await muster.events('lab', 'prompt.changed')).toHaveLength(1);
+});
+
+it('starts no server for a tool or a server whose name only begins like its own', async () => {
+  const muster = await unruly();
+  const url = (await site((_, response) => response.writeHead(503).end())).url;
+  const declared = { http: [{ name: 'wild_life', description: 'Counts.', url }], mcp: [{ name: 'wild_west', url }] };
+  expect(await muster.equip(['wild_life', 'wild_west'], declared)).toEqual([
+    expect.stringContaining('"wild_west" yet'),
+  ]);
+  expect(muster.starts()).toEqual([]);
 });
 
 it('lets an agent work without a server that has never answered', async () => {

@@ -34,8 +34,8 @@ interface Discovery {
   isFirst: boolean;
 }
 
-/** How long a turn, or an answer to a team file, waits for a server whose tools were never seen. */
-const PATIENCE = 10_000;
+/** How long a server's list of tools is waited for. The answer to a team file allows for a download. */
+const PATIENCE = { turn: 10_000, applying: 30_000 };
 const RETRY = 30_000;
 /** The members of one team are checked one after another, and need not each start the server. */
 const JUST_NOW = 1000;
@@ -44,13 +44,8 @@ function siteOf({ account, stream, team }: ToolScope): Site {
   return { account, stream, team: { born: team.born }, name: team.settings.name };
 }
 
-/** The entries of the member's `tools` that stand for the server or one of its tools. */
-function entriesFor({ member }: ToolScope, { name }: Server): string[] {
-  return (member.profile.tools ?? []).filter((entry) => entry === name || entry.startsWith(`${name}_`));
-}
-
-async function waitFor({ done, began, outcome }: Discovery): Promise<void> {
-  const left = began + PATIENCE - performance.now();
+async function waitFor({ done, began, outcome }: Discovery, patience: number): Promise<void> {
+  const left = began + patience - performance.now();
   if (!outcome && left > 0) await Promise.race([done, delay(left, undefined, { ref: false })]);
 }
 
@@ -77,11 +72,11 @@ export class McpTools {
 
   async tools(scope: ToolScope): Promise<ServerTool[]> {
     const site = siteOf(scope);
-    const lists = this.listedBy(scope).map(async (server) => {
+    const lists = this.listedBy(scope).map(async ([server]) => {
       const known = await this.catalog.toolsOf(site, server);
       if (known.length > 0) return this.build(site, server, known);
       const discovery = await this.discover(site, server, RETRY).catch(() => undefined);
-      if (discovery?.isFirst) await waitFor(discovery);
+      if (discovery?.isFirst) await waitFor(discovery, PATIENCE.turn);
       return this.build(site, server, await this.catalog.toolsOf(site, server));
     });
     return (await Promise.all(lists)).flat();
@@ -89,14 +84,14 @@ export class McpTools {
 
   async problems(scope: ToolScope): Promise<string[]> {
     const site = siteOf(scope);
-    const lists = this.listedBy(scope).map(async (server) => {
+    const lists = this.listedBy(scope).map(async ([server, entries]) => {
       const cannot = (why: string): string[] =>
-        entriesFor(scope, server).map((entry) => `${scope.member.name} cannot use "${entry}" yet. ${why}`);
+        entries.map((entry) => `${scope.member.name} cannot use "${entry}" yet. ${why}`);
       const discovery = await this.discover(site, server, JUST_NOW).catch((error: unknown) => error as Error);
       if (discovery instanceof Error) return cannot(discovery.message);
-      await waitFor(discovery);
+      await waitFor(discovery, PATIENCE.applying);
       const { failure, leftOut = [] } = discovery.outcome ?? {
-        failure: 'It is slow to start, and is being waited for.',
+        failure: 'It has not answered so far.',
       };
       if (failure) return cannot(`The MCP server ${server.name} has not listed its tools. ${failure}`);
       return leftOut.map((why) => `The MCP server ${server.name} has a tool that is left out. ${why}.`);
@@ -119,11 +114,19 @@ export class McpTools {
     await this.servers.close();
   }
 
-  private listedBy(scope: ToolScope): Server[] {
-    const { settings } = scope.team;
-    const all = this.declared.get(settings) ?? this.servers.of(scope.account, settings);
+  /** The servers that the member lists, each with the entries of its `tools` that stand for it or one of its tools. */
+  private listedBy({ account, team: { settings }, member }: ToolScope): [Server, string[]][] {
+    // The longest name comes first, so that wiki_old is not taken for a tool of wiki.
+    const all =
+      this.declared.get(settings) ?? this.servers.of(account, settings).sort((a, b) => b.name.length - a.name.length);
     this.declared.set(settings, all);
-    return all.filter((server) => entriesFor(scope, server).length > 0);
+    const listed = new Map<Server, string[]>();
+    for (const entry of member.profile.tools ?? []) {
+      const server = all.find(({ name }) => entry === name || entry.startsWith(`${name}_`));
+      if (server && !settings.http?.some(({ name }) => name === entry))
+        listed.set(server, [...(listed.get(server) ?? []), entry]);
+    }
+    return [...listed];
   }
 
   /** The attempt that is under way or ended less than `age` ago, or else a new one. */
