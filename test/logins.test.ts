@@ -122,7 +122,8 @@ it('outlasts a revoked token and an OAuth server that is down, and says when to 
 
   await oauth.logOut(oauth.accessTokens.at(-1));
   clock.advance(HOUR);
-  for (const _ of [1, 2]) expect(await ask()).toContain('Log in again with: muster auth add gateway --oauth');
+  for (const said of [await ask(), await ask()])
+    expect(said).toContain('Log in again with: muster auth add gateway --oauth');
   expect(oauth.grants).toEqual(['device_code', 'refresh_token', 'refresh_token', 'invalid_grant']);
   await logIn(muster);
   expect(await ask()).toBe('Hello.');

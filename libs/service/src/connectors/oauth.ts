@@ -48,7 +48,7 @@ export class OAuthServer {
       authorization_endpoint,
       device_authorization_endpoint: client.device_authorization_endpoint,
     };
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The operator's file takes plain HTTP only on loopback.
+    // The operator's file takes plain HTTP only on loopback.
     const execute = issuer.startsWith('http:') ? [openid.allowInsecureRequests] : [];
     const config = token_endpoint
       ? new openid.Configuration({ issuer, ...endpoints }, client_id, client_secret)
