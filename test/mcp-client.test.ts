@@ -213,6 +213,9 @@ it('talks to the reference server over HTTP, and starts a new session when it ha
   expect(await muster.use('all_get-sum', { a: 2, b: 40 })).toContain('42');
   expect(await muster.use('all_get-sum', { a: 'two' })).toMatch(/^Bad arguments/);
   expect(await muster.use('all_get-tiny-image')).toContain('[an image]');
+  expect(muster.requests.at(-1).messages.at(-1).content).toContainEqual(
+    expect.objectContaining({ mediaType: 'image/png' }),
+  );
   await fetch(`${url}/forget`);
   expect(await muster.use('all_echo', { message: 'again' })).toBe('Echo: again');
   await server.stop();

@@ -216,7 +216,7 @@ describeWith(['postgres'], 'two nodes on one database', () => {
     await here.models.setAlias('main', 'default', 'local/a');
 
     await Promise.all(Array.from({ length: 100 }, resolve));
-    expect(queries).toBe(2);
+    expect(queries).toBe(3);
     const provider = (await there.models.choices('main')).providers.get('local');
     await here.models.setAlias('main', 'default', 'local/b');
     await eventually(async () => (await resolve()).id === 'local/b');

@@ -46,7 +46,9 @@ export function operatorFile(content) {
 
 /** Makes the call that the message spells out, and closes with its result. */
 function behave({ step, wake }, { messages }) {
-  return step === 0 ? [call(...JSON.parse(wake.text))] : `= ${messages.at(-1).content[0].output.value}`;
+  return step === 0
+    ? [call(...JSON.parse(wake.text))]
+    : `= ${messages.findLast(({ role }) => role === 'tool').content[0].output.value}`;
 }
 
 /** Helpers for the team `lab` of any account. */
