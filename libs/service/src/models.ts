@@ -9,7 +9,6 @@ import {
   listFrom,
   Provider,
   PROVIDER_KINDS,
-  readPrices,
   SCRIPTED,
   settingsFrom,
   splitModel,
@@ -70,7 +69,7 @@ export class AccountModels {
     this.inCode = new Map(Object.entries(providers));
     this.guard = new AddressGuard(listFrom(env, ALLOWED_ADDRESSES));
     const stall = (countFrom(env, 'MUSTER_MODEL_STALL_SECONDS') ?? STALL_SECONDS) * 1000;
-    this.conditions = { prices: readPrices(env.MUSTER_PRICES), stall };
+    this.conditions = { stall };
     this.keys = new ModelKeys(logins, this.conditions, this.guard);
     for (const settings of settingsFrom(env)) {
       const endpoint = endpointOf(settings.kind, settings, KINDS[settings.kind].keyVariable);
