@@ -64,7 +64,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
     const definition = { ...definitionFrom(file, caps), only_new: file.only_new, memory: file.memory };
     const events = await team.change('team.applied', definition);
     const isNew = events.some((event) => event.type === 'team.created');
-    const warnings = [...keptMembers(team.host.state), ...(await warningsFor(team.parts, team.host))];
+    const warnings = [...(isNew ? [] : keptMembers(team.host.state)), ...(await warningsFor(team.parts, team.host))];
     return { name: file.name, changes: events.flatMap((event) => changeOf(event, isNew)), warnings };
   },
 
