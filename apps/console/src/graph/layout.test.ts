@@ -1,0 +1,30 @@
+import { CARD, layOut, PERSON, route } from './layout.js';
+
+const namesFor = (count) =>
+  ['constructor', '__proto__', ...Array.from({ length: 30 }, (_, at) => `m${at}`)].slice(0, count);
+const SHAPES = {
+  'no edges': () => [],
+  'a star': ([from, ...others]) => others.map((to) => ({ from, to })),
+  'a circle': (names) =>
+    names.slice(1).flatMap((to, at) => [{ from: names[at], to }, ...(at === 1 ? [{ from: to, to: names[0] }] : [])]),
+  'every edge': (names) => names.flatMap((from) => names.filter((to) => to !== from).map((to) => ({ from, to }))),
+};
+
+it.each(Object.keys(SHAPES))('lets no two cards overlap, and routes each edge, with %s', (shape) => {
+  for (const count of [0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 20]) {
+    const names = namesFor(count);
+    const links = SHAPES[shape](names);
+    const layout = layOut(names, links);
+    const centres = [PERSON, ...names].map((name) => layout.centres.get(name));
+    const overlapping = centres.filter((a, at) =>
+      centres.slice(at + 1).some((b) => !(Math.abs(a.x - b.x) > CARD.width || Math.abs(a.y - b.y) > CARD.height)),
+    );
+    expect({ count, overlapping }).toEqual({ count, overlapping: [] });
+    for (const link of links) expect(route(layout, link, true).path).not.toMatch(/NaN|Infinity/);
+  }
+});
+
+it('has no route for a mention of oneself or of a stranger', () => {
+  const layout = layOut(['ann'], []);
+  expect(['ann', 'nobody'].map((to) => route(layout, { from: 'ann', to }, false))).toEqual([undefined, undefined]);
+});
