@@ -1,5 +1,6 @@
 import { Button, Divider, Group, Loader, Text } from '@mantine/core';
 import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
+import type { ApprovalView } from '#lib/client';
 import { useTeam } from '../api/live-team.js';
 import { ApprovalCard } from '../inbox/approval-card.js';
 import { day } from '../language/formats.js';
@@ -19,6 +20,8 @@ const SAME_BREATH = 5 * 60_000;
 interface Props {
   thread: string;
   empty: ReactNode;
+  /** For a room, whose bots work in threads of their own: who does, and at which gates they wait. */
+  elsewhere?: { busy: string[]; gates: ApprovalView[] };
 }
 
 export function Conversation(props: Props): ReactNode {
@@ -26,7 +29,12 @@ export function Conversation(props: Props): ReactNode {
   return <Lines key={`${opening} ${props.thread}`} {...props} reopen={setOpening} />;
 }
 
-function Lines({ thread, empty, reopen }: Props & { reopen: (next: (count: number) => number) => void }): ReactNode {
+function Lines({
+  thread,
+  empty,
+  elsewhere,
+  reopen,
+}: Props & { reopen: (next: (count: number) => number) => void }): ReactNode {
   const team = useTeam();
   const { told, error, drafts, heard, earlier } = useConversation(thread);
   const scroller = useRef<HTMLDivElement>(null);
@@ -45,7 +53,7 @@ function Lines({ thread, empty, reopen }: Props & { reopen: (next: (count: numbe
 
   const isWorking = (name: string): boolean =>
     team.members.some((one) => one.name === name && one.status === 'working');
-  const busy = told?.busy.filter(isWorking) ?? [];
+  const busy = elsewhere?.busy ?? told?.busy.filter(isWorking) ?? [];
   const draw = (line: Line, before: Line | undefined): ReactNode => {
     switch (line.kind) {
       case 'message': {
@@ -64,11 +72,7 @@ function Lines({ thread, empty, reopen }: Props & { reopen: (next: (count: numbe
       case 'note':
         return <Note event={line.event} agent={line.agent} />;
       case 'approval':
-        return (
-          <div className="aside gate">
-            <ApprovalCard approval={line.approval} />
-          </div>
-        );
+        return <Gate approval={line.approval} />;
     }
   };
 
@@ -102,6 +106,9 @@ function Lines({ thread, empty, reopen }: Props & { reopen: (next: (count: numbe
                   </Fragment>
                 );
               })}
+              {elsewhere?.gates.map((gate) => (
+                <Gate key={`${gate.team}/${gate.id}`} approval={gate} />
+              ))}
               {drafts.map((draft) => busy.includes(draft.agent) && <Draft key={draft.call} draft={draft} />)}
               <Group className="aside" gap={8} h={26} wrap="nowrap" aria-hidden>
                 {busy.length > 0 && <Loader type="dots" size="xs" color="gray" />}
@@ -114,5 +121,13 @@ function Lines({ thread, empty, reopen }: Props & { reopen: (next: (count: numbe
         </div>
       )}
     </Loaded>
+  );
+}
+
+function Gate({ approval }: { approval: ApprovalView }): ReactNode {
+  return (
+    <div className="aside gate">
+      <ApprovalCard approval={approval} />
+    </div>
   );
 }

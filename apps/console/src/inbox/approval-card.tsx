@@ -3,14 +3,15 @@ import { ShieldQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { ApprovalView, DecideApproval } from '#lib/client';
+import { useContacts } from '../api/contacts.js';
 import { useChange } from '../api/queries.js';
 import { useMay } from '../api/role.js';
 import { api } from '../api/session.js';
 import { dayAndClock } from '../language/formats.js';
 import { t } from '../language/language.js';
-import { threadPath } from '../paths.js';
 import { FormDialog, parseJson, useDialog, useFields, type Closable } from '../ui/dialog.js';
 import { Quiet, Verbatim } from '../ui/page.js';
+import { placeOf } from './places.js';
 import { ProposedTeam } from './proposed-team.js';
 
 interface Props {
@@ -24,6 +25,7 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
   const decide = useChange('approval.decide');
   const mayDecide = useMay('member');
   const [dialog, open] = useDialog();
+  const contacts = useContacts();
   const given = decided?.arguments ?? approval.arguments;
   return (
     <Stack className="card" p="sm" gap="xs" role="group" aria-label={t('Approval of {{tool}}', { tool })}>
@@ -40,7 +42,7 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
           </Badge>
         )}
         {withPlace && (
-          <Button component={Link} href={threadPath(team, thread)} variant="subtle" size="compact-xs" ml="auto">
+          <Button component={Link} href={placeOf(contacts, team, thread)} variant="subtle" size="compact-xs" ml="auto">
             {t('Open in {{team}}', { team })}
           </Button>
         )}

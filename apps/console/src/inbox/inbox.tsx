@@ -2,11 +2,12 @@ import { Button } from '@mantine/core';
 import { Inbox as Tray } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { InboxItem } from '#lib/client';
+import type { ContactView, InboxItem } from '#lib/client';
+import { useContacts } from '../api/contacts.js';
 import { useAll, useChange } from '../api/queries.js';
 import { useMay } from '../api/role.js';
 import { t } from '../language/language.js';
-import { missionPath, teamPath, threadPath } from '../paths.js';
+import { missionPath, teamPath } from '../paths.js';
 import { TeamFace } from '../ui/face.js';
 import { Listing, Row } from '../ui/listing.js';
 import { Loaded } from '../ui/loaded.js';
@@ -14,6 +15,7 @@ import { Empty, PageBody, PageHead, Section } from '../ui/page.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Ago } from '../ui/time.js';
 import { ApprovalCard } from './approval-card.js';
+import { placeOf } from './places.js';
 
 export default function Inbox(): ReactNode {
   const items = useAll('inbox.list', { limit: 1000 });
@@ -55,9 +57,9 @@ export default function Inbox(): ReactNode {
   );
 }
 
-function placeOf({ reason, team, thread }: InboxItem): string {
+function pathOf({ reason, team, thread }: InboxItem, contacts: ContactView[]): string {
   if (reason === 'mission') return missionPath(team);
-  return thread === undefined ? teamPath(team) : threadPath(team, thread);
+  return thread === undefined ? teamPath(team) : placeOf(contacts, team, thread);
 }
 
 function Mark({ mark }: { mark: InboxItem }): ReactNode {
@@ -73,7 +75,7 @@ function Mark({ mark }: { mark: InboxItem }): ReactNode {
         </>
       }
     >
-      <Button variant="default" component={Link} href={placeOf(mark)}>
+      <Button variant="default" component={Link} href={pathOf(mark, useContacts())}>
         {t('Open')}
       </Button>
       {useMay('member') && thread !== undefined && (

@@ -4,12 +4,13 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { RoomView } from '#lib/client';
 import { useTeam } from '../api/live-team.js';
-import { useChange, useRead } from '../api/queries.js';
+import { useAll, useChange, useRead } from '../api/queries.js';
 import { useMay } from '../api/role.js';
 import { api } from '../api/session.js';
 import { BotFace } from '../bots/bot-face.js';
 import { Composer } from '../chat/composer.js';
 import { Conversation } from '../chat/conversation.js';
+import { isSeatIn } from '../inbox/places.js';
 import { t } from '../language/language.js';
 import { IconButton } from '../ui/buttons.js';
 import { useDialog } from '../ui/dialog.js';
@@ -28,6 +29,7 @@ export default function RoomPage({ name }: { name: string }): ReactNode {
 
 function Room({ view }: { view: RoomView }): ReactNode {
   const { team, name: room, thread, description, members, running, rounds } = view;
+  const gates = useAll('approval.list', { limit: 1000 }, { enabled: Boolean(running), poll: true }).data ?? [];
   const stop = useChange('chain.stop');
   const [dialog, open] = useDialog();
   const [, navigate] = useLocation();
@@ -62,6 +64,10 @@ function Room({ view }: { view: RoomView }): ReactNode {
         <div className="column">
           <Conversation
             thread={thread}
+            elsewhere={{
+              busy: running ? [running.speaker] : [],
+              gates: running ? gates.filter((gate) => isSeatIn(view, gate.thread)) : [],
+            }}
             empty={
               <Empty
                 icon={<MessagesSquare />}
