@@ -154,10 +154,14 @@ describeWith(['chromium'], 'working in the console', () => {
     await button('New Agent').click();
     await button('Advanced').click();
     await dialog.getByLabel('web', { exact: true }).check();
+    await dialog.getByLabel('routines', { exact: true }).uncheck();
     await submit('Create', { Name: 'scout', Title: 'Researcher', Description: 'Finds things out' });
     await see('I am scout.', chat);
     const scout = { team: 'default', agent: 'scout' };
-    expect((await muster.call('agent.get', scout)).profile).toMatchObject({ title: 'Researcher', tools: ['web'] });
+    expect((await muster.call('agent.get', scout)).profile).toMatchObject({
+      title: 'Researcher',
+      tools: ['skills', 'web'],
+    });
 
     await button('New routine').click();
     await dialog.getByLabel('Schedule').fill('whenever');

@@ -91,7 +91,7 @@ function EditBot({ view, onClose }: Closable & { view: AgentView }): ReactNode {
       onDone={({ warnings }) => showWarnings(warnings)}
       onClose={onClose}
     >
-      <ProfileFields {...{ team, profile }} onChange={setProfile} />
+      <ProfileFields {...{ team, profile }} onChange={(changes) => setProfile({ ...profile, ...changes })} />
     </FormDialog>
   );
 }

@@ -11,6 +11,8 @@ import { FormDialog, type Closable } from '../ui/dialog.js';
 import { showWarnings } from '../ui/warnings.js';
 import { ProfileFields } from './profile-fields.js';
 
+const FRESH_TOOLS = ['skills', 'routines'];
+
 interface Props extends Closable {
   team: string;
   /** The address of a bot to start from. */
@@ -27,13 +29,15 @@ export default function NewBot({ team, clone, stays, onClose }: Props): ReactNod
   const [from = '', agent] = start.split('/');
   const original = useRead('agent.get', { team: from, agent: agent ?? '' }, { enabled: agent !== undefined }).data
     ?.profile;
-  const profile = { ...original, name: '', ...given };
+  const skills = useRead('equipment.list', { team }).data?.skills.map(({ name }) => name);
+  const profile = { ...(start === 'fresh' ? { tools: FRESH_TOOLS, skills } : original), name: '', ...given };
 
   const submit = (): Promise<SavedAgent> =>
     api().call('agent.create', {
       team,
       profile: { ...profile, name: profile.name.trim() },
-      ...(start === 'fresh' || start === 'empty' ? { start } : { clone: start }),
+      // The profile is whole. A fresh start would put back the tools that were switched off here.
+      ...(agent === undefined ? { start: given.tools || start === 'empty' ? 'empty' : 'fresh' } : { clone: start }),
     });
   const onDone = (saved: SavedAgent): void => {
     showWarnings(saved.warnings);
@@ -52,12 +56,7 @@ export default function NewBot({ team, clone, stays, onClose }: Props): ReactNod
       action={t('Create')}
       {...{ submit, onDone, onClose }}
     >
-      <ProfileFields
-        {...{ team, profile }}
-        onChange={setGiven}
-        isNew
-        usualSkills={(all) => (start === 'fresh' ? all : [])}
-      >
+      <ProfileFields {...{ team, profile }} onChange={(changes) => setGiven({ ...given, ...changes })} isNew>
         <NativeSelect
           label={t('Start')}
           data={starts}

@@ -11,23 +11,22 @@ type ListField = 'tools' | 'without' | 'skills';
 interface Props {
   team: string;
   profile: AgentFile;
-  onChange: (profile: AgentFile) => void;
+  onChange: (changes: Partial<AgentFile>) => void;
   isNew?: boolean;
-  /** What it has if `profile` lists no skills. */
-  usualSkills?: (all: string[]) => string[];
+
   /** More for the Advanced part. */
   children?: ReactNode;
 }
 
 /** Three fields, and the rest under Advanced. What the profile holds beyond them is left as it is. */
-export function ProfileFields({ team, profile, onChange, isNew, usualSkills = () => [], children }: Props): ReactNode {
+export function ProfileFields({ team, profile, onChange, isNew, children }: Props): ReactNode {
   const equipment = useRead('equipment.list', { team });
   const bind = (key: TextField): { value: string; onChange: (event: { target: { value: string } }) => void } => ({
     value: profile[key] ?? '',
-    onChange: ({ target }) => onChange({ ...profile, [key]: target.value || undefined }),
+    onChange: ({ target }) => onChange({ [key]: target.value || undefined }),
   });
   const toggle = (key: ListField, name: string, list = profile[key] ?? []): void =>
-    onChange({ ...profile, [key]: list.includes(name) ? list.filter((other) => other !== name) : [...list, name] });
+    onChange({ [key]: list.includes(name) ? list.filter((other) => other !== name) : [...list, name] });
   return (
     <>
       {isNew && (
@@ -61,29 +60,26 @@ export function ProfileFields({ team, profile, onChange, isNew, usualSkills = ()
                 <TextInput label={t('Avatar')} placeholder={t('An emoji')} {...bind('avatar')} />
               </Group>
               <Loaded query={equipment}>
-                {({ tools, skills }) => {
-                  const chosen = profile.skills ?? usualSkills(skills.map(({ name }) => name));
-                  return (
-                    <>
-                      <Choices
-                        label={t('Tools')}
-                        items={tools}
-                        isOn={(tool) =>
-                          tool.default
-                            ? !profile.without?.includes(tool.name)
-                            : Boolean(profile.tools?.includes(tool.name))
-                        }
-                        toggle={(tool) => toggle(tool.default ? 'without' : 'tools', tool.name)}
-                      />
-                      <Choices
-                        label={t('Skills')}
-                        items={skills}
-                        isOn={({ name }) => chosen.includes(name)}
-                        toggle={({ name }) => toggle('skills', name, chosen)}
-                      />
-                    </>
-                  );
-                }}
+                {({ tools, skills }) => (
+                  <>
+                    <Choices
+                      label={t('Tools')}
+                      items={tools}
+                      isOn={(tool) =>
+                        tool.default
+                          ? !profile.without?.includes(tool.name)
+                          : Boolean(profile.tools?.includes(tool.name))
+                      }
+                      toggle={(tool) => toggle(tool.default ? 'without' : 'tools', tool.name)}
+                    />
+                    <Choices
+                      label={t('Skills')}
+                      items={skills}
+                      isOn={({ name }) => Boolean(profile.skills?.includes(name))}
+                      toggle={({ name }) => toggle('skills', name)}
+                    />
+                  </>
+                )}
               </Loaded>
             </Stack>
           </Accordion.Panel>

@@ -27,6 +27,7 @@ interface Props {
   stop?: () => void;
 }
 
+/** A completed mention is plain text: the server finds mentions itself. */
 const AS_TYPED = { id: 'as typed', insert: ({ display }: { display: string }) => `@${display}`, findAll: () => [] };
 
 export function Composer(props: Props): ReactNode {
@@ -114,6 +115,7 @@ function Box({ place, label, names, send, stop }: Props): ReactNode {
           <Mentions.Mention
             trigger={/[@＠]/}
             markup={AS_TYPED}
+            displayTransform={(name) => `@${name}`}
             data={names.map((id) => ({ id }))}
             appendSpaceOnAdd
             renderSuggestion={({ item }) => (

@@ -109,9 +109,13 @@ export function SidePanel({
       <IconButton label={title} variant="default" pos="absolute" top={8} right={12} onClick={() => setOpen(true)}>
         {icon}
       </IconButton>
-      <Drawer opened={isOpen} onClose={() => setOpen(false)} aria-label={title}>
-        {children}
-      </Drawer>
+      <Drawer.Root opened={isOpen} onClose={() => setOpen(false)} position="right" size={320} lockScroll={false}>
+        <Drawer.Overlay opacity={0.6} />
+        <Drawer.Content aria-label={title}>
+          <Drawer.CloseButton aria-label={t('Close')} display="flex" mt="xs" mr="md" />
+          <Drawer.Body>{children}</Drawer.Body>
+        </Drawer.Content>
+      </Drawer.Root>
     </>
   );
 }

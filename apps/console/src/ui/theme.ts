@@ -29,7 +29,7 @@ export function theme(close: string): MantineThemeOverride {
       ActionIcon: { defaultProps: { variant: 'subtle', color: 'gray' } },
       Badge: { defaultProps: { variant: 'light', color: 'gray', radius: 'sm', tt: 'none', fw: 500, lts: 0, px: 7 } },
       Button: { defaultProps: { size: 'xs', fz: 'sm', fw: 500 } },
-      Drawer: { defaultProps: { ...dialog, position: 'right' } },
+
       Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },
       Modal: { defaultProps: { ...dialog, radius: 'lg', padding: 'lg' } },
       Notification: { defaultProps: { withBorder: true, closeButtonProps: dialog.closeButtonProps } },
