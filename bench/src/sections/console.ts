@@ -58,12 +58,12 @@ async function sizeOf(browser: Browser, url: string, shown: string): Promise<Rec
   return { all: sum(files), onDemand: sum(files.filter(({ name }) => name.includes('/markdown-parser-'))) };
 }
 
-/** From the start of the navigation until the last message is on the page, in milliseconds. */
+/** From the start of the navigation until the latest messages are on the page, in milliseconds. */
 async function timeToOpen(page: Page, url: string, { team, last }: Chat): Promise<number> {
   await page.goto('about:blank');
   await page.goto(`${url}/agents/team/${team}/chat#token=${TOKEN}`, { waitUntil: 'commit' });
-  const time = await page.waitForFunction(`document.querySelector('${last}') && performance.now()`);
-  return Number(await time.jsonValue());
+  await page.locator(last).waitFor();
+  return page.evaluate<number>('window.shownAt');
 }
 
 export const consolePages: Section = {
@@ -91,6 +91,9 @@ export const consolePages: Section = {
     }
 
     const page = await browser.newPage();
+    await page.addInitScript(`new MutationObserver(() => {
+      if (document.querySelector('article')) window.shownAt ??= performance.now();
+    }).observe(document, { childList: true, subtree: true })`);
     const runs = [short, long].map((chat) => ({ chat, times: [] as number[] }));
     // The first opening fills the browser's cache, and is not counted.
     await timeToOpen(page, url, short);
