@@ -1,8 +1,9 @@
-// Writes the files that follow from the list of operations. With --check, fails if one is out of date instead.
+// Writes the files that follow from the lists of operations and commands. With --check, fails if one is out of date instead.
 import { mkdirSync, readFileSync, writeFileSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { operations, PROTO_FILE, protoPackage, protoText, strictSchema, TeamFile } from '#lib/api';
+import { commandReference } from './command-reference.mjs';
 
 const routes = Object.fromEntries(Object.entries(operations).map(([name, { http }]) => [name, http]));
 
@@ -15,6 +16,7 @@ skills.items = { anyOf: [skills.items, { type: 'string', description: 'A folder 
 schema.properties.script = { anyOf: [script, { type: 'string', description: 'A file with the rules.' }] };
 
 const files = {
+  'docs/commands.md': commandReference(),
   [`proto/${PROTO_FILE}`]: protoText(proto),
   'libs/api/src/field-numbers.generated.ts': `// \`npm run generate\` only ever adds to this. A field's number in the proto file is its place in its list, from 1.
     export const FIELD_NUMBERS: Record<string, string[]> = ${JSON.stringify(proto.numbers, null, 2)};`,
