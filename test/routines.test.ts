@@ -52,13 +52,18 @@ it('catches up once when the server was down across five firings', async () => {
   ]);
 });
 
-it('reads nothing back from the log for a run that has just ended', async () => {
-  const muster = await serve({ behave: () => 'Done.' });
-  await muster.team('desk', ['ann'], { routines: [digest()] });
+it('reads nothing back from the log for a hundred routines that fire together', async () => {
+  const clock = new VirtualClock();
+  const muster = await serve({ clock, behave: () => 'Done.' });
+  const agents = Array.from({ length: 100 }, (_, n) => `bot${n}`);
+  await muster.team('desk', agents, { routines: agents.map((agent) => digest({ agent })) });
   const asked = jest.spyOn(muster.server.muster.parts.store, 'sql').mock.calls;
-  const { chain } = await muster.call('routine.run', DIGEST);
-  await eventually(async () => (await muster.call('routine.get', DIGEST)).last_run?.chain === chain);
-  expect(asked.filter(([strings]) => strings.join().includes('events FROM commits'))).toEqual([]);
+  const reads = () => asked.filter(([strings]) => strings.join().includes('events FROM commits')).length;
+  clock.advance(HOUR);
+  await eventually(async () =>
+    (await muster.call('routine.list', { team: 'desk' })).items.every(({ last_run }) => last_run),
+  );
+  expect(reads()).toBe(0);
 });
 
 it('previews a schedule, and refuses one that makes no sense or can never fire', async () => {
@@ -123,7 +128,6 @@ it('is made, edited, run and deleted from the command line, in the zone of whoev
 
 describeWith(['postgres', 'nats-server'], 'three nodes', () => {
   it('fire each routine once when one of them is killed at the moment of firing', async () => {
-    let victim;
     const behave = async ({ pid }) => (pid === victim.child.pid ? victim.stop('SIGKILL').then(() => 'Lost.') : 'Done.');
     const [postgres, nats, outside] = await Promise.all([startPostgres(), startNats(), startOutside(behave)]);
     const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_NATS_URL: nats.url };
@@ -139,7 +143,7 @@ describeWith(['postgres', 'nats-server'], 'three nodes', () => {
     });
     const teams = Array.from({ length: 6 }, (_, n) => `team${n}`);
     const doomed = Number(held.find(({ id }) => id === teamStream('main', teams[0]).shard).name);
-    victim = nodes[doomed];
+    const victim = nodes[doomed];
     const survivor = nodes[(doomed + 1) % 3];
 
     // They are due a few milliseconds apart, so the kill finds some fired, some being written and some still waiting.

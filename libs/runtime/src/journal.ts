@@ -18,6 +18,7 @@ import { known, type LogEvent, type Seq } from '#lib/rules';
 
 /** Prompts and followers mostly want what has just happened, and get it without a query. */
 const RECENT_EVENTS = 64;
+const MOST_RECENT_EVENTS = 4096;
 
 export interface JournalOwner<Event> {
   /** Called as a commit is sealed, when the state is exactly at `head`. Returns the name to list the stream under. */
@@ -34,6 +35,7 @@ export class Journal<Event extends LogEvent> implements Appender {
   private writing: { events: Event[]; append: Append } | undefined;
   private onSettled: (() => void) | undefined;
   private recent: Event[] = [];
+  private kept = RECENT_EVENTS;
   /** The name that this journal has listed the stream under as active. */
   private listedAs: string | null | undefined;
 
@@ -89,7 +91,9 @@ export class Journal<Event extends LogEvent> implements Appender {
     if (outcome !== 'durable') return this.owner.failed(outcome);
     const { events, append } = known(writing, 'append');
     this.head = headOf(known(append.commit, 'commit'));
-    if (this.recent.length > RECENT_EVENTS) this.recent = this.recent.slice(-RECENT_EVENTS);
+    if (this.recent.length > this.kept) this.recent = this.recent.slice(-this.kept);
+    // The turns of a large commit start a few at a time, and need it while the first ones are already writing.
+    this.kept = Math.max(RECENT_EVENTS, this.kept - 1, Math.min(3 * events.length, MOST_RECENT_EVENTS));
     for (const event of events) this.recent.push(event);
     if (this.pending.length > 0) this.commits.request(this);
     this.owner.committed(events, this.head);
