@@ -144,6 +144,8 @@ it('has turns for ten recipients at once', () => {
   const calls = others.map((to) => tool('message_agent', { to, text: 'Q' }, { toolset: 'messaging' }));
   const team = given(crew({ agents: ['ann', ...others] }), person.says('Go'), ann.calls(...calls));
   expect(team.when(...others.map((name) => ann.gets(JSON.stringify({ name })))).woken).toEqual(others);
+  const replies = others.flatMap((name) => [inChat(name).says('A'), ann.isSilent]);
+  expect(team.when(ann.isSilent, ...replies).ending).toMatchObject({ status: 'settled', usage: { turns: 21 } });
 });
 
 it('has turns to go as deep as the team allows', () => {

@@ -1,5 +1,5 @@
 import type { Instant } from '#lib/rules';
-import type { Zone } from './zones.js';
+import { dateAt, type Zone } from './zones.js';
 
 const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?)$/, 1000],
@@ -49,9 +49,9 @@ const ISO = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(z|[+-]\d\d
 /** An ISO 8601 date or time. One without an offset is read in the zone. */
 export function readTime(phrase: string, zone: Zone): Instant | undefined {
   const [, date, time = '00:00', seconds = '', offset] = ISO.exec(phrase) ?? [];
-  const wall = Date.parse(`${date}T${time}${seconds}Z`);
+  const wall = dateAt(`${date}T${time}${seconds}Z`).getTime();
   // The parser would take 30 February for a day in March.
-  if (Number.isNaN(wall) || !new Date(wall).toISOString().startsWith(`${date}T`)) return undefined;
+  if (Number.isNaN(wall) || !dateAt(wall).toISOString().startsWith(`${date}T`)) return undefined;
   if (!offset) return zone.instant(wall);
   const [hours, minutes] = [Number(offset.slice(1, 3)), Number(offset.slice(3).replace(':', ''))];
   if (hours > 23 || minutes > 59) return undefined;

@@ -1,7 +1,7 @@
 import { Cron } from 'croner';
 import { Refusal, type Instant } from '#lib/rules';
 import { readSpan, readTime, readWeekly } from './phrases.js';
-import { Zone } from './zones.js';
+import { dateAt, Zone } from './zones.js';
 
 export const DEFAULT_ZONE = 'UTC';
 
@@ -67,7 +67,7 @@ function readSchedule(written: string, zone: Zone): Schedule {
 /** Cron only finds the next time on the wall, so that what a clock change means is decided in one place. */
 function calendar(cron: Cron, zone: Zone): Schedule {
   const first = (now: Instant): Instant | null => {
-    for (let wall = cron.nextRun(new Date(zone.wallTime(now))); wall; wall = cron.nextRun(wall)) {
+    for (let wall = cron.nextRun(dateAt(zone.wallTime(now))); wall; wall = cron.nextRun(wall)) {
       const instant = zone.instant(wall.getTime());
       if (instant > now) return instant;
     }
