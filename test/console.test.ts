@@ -4,7 +4,7 @@ import { chat as completion, endpoint, refusal, toolDelta } from './harness/endp
 import { GUIDE, playing } from './harness/missions.js';
 import { call } from './harness/mock-model.js';
 import { describeWith } from './harness/programs.js';
-import { serve } from './harness/server.js';
+import { driverFor, serve } from './harness/server.js';
 import { eventually, latch } from './harness/waiting.js';
 
 const env = { MUSTER_MODEL: 'mock/model' };
@@ -195,6 +195,118 @@ describeWith(['chromium'], 'working in the console', () => {
     await page.getByRole('switch', { name: 'Show bots and rooms' }).uncheck({ force: true });
     await group('Bots', sidebar).waitFor({ state: 'detached' });
     expect((await muster.call('routine.list', scout)).items).toMatchObject([{ status: 'scheduled' }]);
+  });
+
+  it('changes a team by hand: gates, tasks, state, limits, budgets, members and files', async () => {
+    const note = (text) => call('memory_write', { name: text, text });
+    const muster = await serve({ behave: ({ step, wake }) => (step === 0 ? [note(wake.text)] : '') });
+    const team = 'desk';
+    await muster.team(team, [{ name: 'ann', approve: ['memory_write'] }]);
+    await muster.call('agent.create', { team: 'default', profile: { name: 'scout' }, introduce: false });
+    const { page, button, link, group, dialog, chat, see, say, submit, choose } = await openConsole(
+      muster,
+      '/agents/team/desk/chat',
+    );
+    await say('first');
+    await button('Deny').click();
+    await submit('Deny', { Reason: 'Not that.' });
+    await see('Denied by owner');
+    await say('second');
+    await button('Edit', chat).click();
+    await submit('Allow as edited', { 'Exact arguments': '{"name": "second", "text": "edited"}' });
+    await see('Allowed by owner');
+    expect((await muster.call('agent.get', { team, agent: 'ann' })).memory).toEqual([
+      { name: 'second', text: 'edited' },
+    ]);
+
+    await button('Add a key').click();
+    await submit('Save', { Key: 'a/b', 'Value, as JSON': '"mine"' });
+    await see('mine', group('a/b'));
+    await choose('Edit', 'a/b');
+    await muster.call('state.put', { team, key: 'a/b', value: 'theirs' });
+    await button('Save').click();
+    await see('is at version 2', dialog);
+    await button('Cancel').click();
+
+    await muster.call('task.create', { team, subject: 'Research' });
+    await link('Tasks').click();
+    await see('Research');
+    await button('New task').click();
+    await dialog.getByLabel('Subject').fill('Write');
+    await dialog.getByPlaceholder('Choose tasks').click();
+    await page.getByRole('option', { name: '#1 Research' }).click();
+    await dialog.getByLabel('Subject').click();
+    await submit('Save');
+    await see('waits for #1');
+    await page.getByRole('button', { name: /Research/ }).click();
+    await dialog.getByLabel('Status').selectOption('completed');
+    await submit('Save');
+    await see('Research', page.getByRole('region', { name: 'Completed' }));
+
+    await link('Overview').click();
+    await button('Edit', page.getByRole('region', { name: 'Limits' })).click();
+    await submit('Save', { 'Depth of hand-offs': '5', 'Cooldown between wakes': '10s' });
+    await button('Edit', page.getByRole('region', { name: 'Budgets' })).click();
+    await submit('Save', { 'Dollars a month': '12.5' });
+    await see('/ $12.50');
+    await link('Graph').click();
+    await button('Edit').click();
+    await button('Bring in a bot').click();
+    await dialog.getByRole('combobox').selectOption('default/scout');
+    await submit('Move');
+    await page.locator('.canvas').getByText('scout').waitFor();
+    await link('Overview').click();
+    await button('Pause').click();
+    await button('Resume').waitFor();
+    expect(await muster.call('team.get', { team })).toMatchObject({
+      paused: true,
+      limits: { depth: 5, cooldown: '10s' },
+    });
+
+    await link('Files').click();
+    await button('Add a file').waitFor();
+    const buffer = Buffer.from(Array.from({ length: 600_000 }, (_, at) => at % 251));
+    await page.locator('input[type=file]').setInputFiles({ name: 'data.bin', mimeType: 'text/plain', buffer });
+    const [download] = await Promise.all([page.waitForEvent('download'), button('Download data.bin').click()]);
+    expect((await readFile(await download.path())).equals(buffer)).toBe(true);
+  });
+
+  it("changes the account's settings: balance, tokens, credentials and webhooks", async () => {
+    const receiver = await endpoint(() => ({}));
+    const muster = await serve();
+    const { page, button, link, dialog, see, submit } = await openConsole(muster, '/usage');
+    await button('Top up').click();
+    await submit('Add', { Dollars: '20.25' });
+    await see('$20.25');
+
+    await link('Settings').click();
+    await link('Tokens').click();
+    await button('New token').click();
+    await submit('Create', { Name: 'pat' });
+    const asPat = driverFor({ url: muster.url, token: await dialog.locator('pre').textContent() });
+    expect(await asPat.call('token.self', {})).toMatchObject({ name: 'pat', role: 'member' });
+    await button('Close').click();
+    await button('Delete pat').click();
+    await submit('Delete');
+    await eventually(() =>
+      asPat.call('token.self', {}).then(
+        () => false,
+        ({ code }) => code === 'unauthenticated',
+      ),
+    );
+
+    await link('Credentials').click();
+    await button('New credential').click();
+    await submit('Save', { Name: 'shop', Secret: 'hush', 'Hosts that it may be sent to': 'shop.example' });
+    await see('shop.example');
+    await link('Webhooks').click();
+    await button('New webhook').click();
+    await submit('Create', { Name: 'ops', URL: receiver.url });
+    await see('whsec_', dialog);
+    await button('Close').click();
+    await button('Test').click();
+    await see('was delivered', page);
+    expect(receiver.requests).toHaveLength(1);
   });
 
   it('follows a mission from its goal, through the inbox, to its scorecard', async () => {

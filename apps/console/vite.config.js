@@ -12,7 +12,11 @@ export default defineConfig({
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     license: { fileName: 'licenses.md' },
-    rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
+    rolldownOptions: {
+      checks: { pluginTimings: false, moduleLevelDirective: false },
+      // Left to itself, the bundler makes dozens of tiny files of what many pages share.
+      output: { codeSplitting: { groups: [{ name: 'shared', minShareCount: 4 }] } },
+    },
   },
   server: { proxy: { '/v1': process.env.MUSTER_URL ?? 'http://127.0.0.1:7700' } },
 });

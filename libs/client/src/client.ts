@@ -1,4 +1,4 @@
-import { EventSourceParserStream, type EventSourceMessage } from 'eventsource-parser/stream';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
 import type { TeamEvents } from '#lib/team';
 import { MusterError, unreachable, unsendable } from './error.js';
@@ -45,13 +45,25 @@ export function randomKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }
 
+/** The server sends something every 15 seconds, so a stream that is silent for this long has died on the way. */
+const LONGEST_SILENCE = 60_000;
+
 /** Read by hand, because Safari cannot iterate over a stream. */
 async function* messagesOf(body: NonNullable<Response['body']>): AsyncGenerator<EventSourceMessage> {
-  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+  const [reader, decoder] = [body.getReader(), new TextDecoder()];
+  const messages: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (message) => messages.push(message) });
+  const close = (): void => void reader.cancel().catch(() => undefined);
   try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+    for (;;) {
+      const silence = setTimeout(close, LONGEST_SILENCE);
+      const read = await reader.read().finally(() => clearTimeout(silence));
+      if (read.done) return;
+      parser.feed(decoder.decode(read.value as Uint8Array, { stream: true }));
+      yield* messages.splice(0);
+    }
   } finally {
-    await reader.cancel().catch(() => undefined);
+    close();
   }
 }
 

@@ -61,7 +61,7 @@ function welcome({ url, grpcAddress, config }: Server, link: string, teams: stri
     '',
     facts({ API: `${url}/docs`, gRPC: grpcAddress, Store: config.data ?? 'Postgres', Teams: teams.join(', ') }),
     '',
-    `Try this in another terminal${config.data ? '' : ', with MUSTER_URL and MUSTER_TOKEN set'}:`,
+    `Open the link for the console. Or try this in another terminal${config.data ? '' : ', with MUSTER_URL and MUSTER_TOKEN set'}:`,
     ...next.map((line) => `  ${line}`),
     '',
   ].join('\n');

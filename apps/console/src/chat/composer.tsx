@@ -1,6 +1,6 @@
-import { ActionIcon, FileButton, Group, Mentions, Pill, Text } from '@mantine/core';
+import { ActionIcon, Button, FileButton, Group, Mentions, Text } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
-import { ArrowUp, Paperclip, Square } from 'lucide-react';
+import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { randomKey, type GivenFile } from '#lib/client';
 import { useAct } from '../api/queries.js';
@@ -82,18 +82,15 @@ function Box({ place, label, names, send, stop }: Props): ReactNode {
       {files.length > 0 && (
         <Group gap={6}>
           {files.map((file, at) => (
-            <Pill
+            <Button
               key={at}
-              withRemoveButton
-              removeButtonProps={{
-                'aria-label': t('Delete {{name}}', { name: file.name }),
-                'aria-hidden': false,
-                tabIndex: 0,
-              }}
-              onRemove={() => setFiles(files.toSpliced(at, 1))}
+              variant="default"
+              rightSection={<X />}
+              aria-label={t('Delete {{name}}', { name: file.name })}
+              onClick={() => setFiles(files.toSpliced(at, 1))}
             >
               {file.name}
-            </Pill>
+            </Button>
           ))}
         </Group>
       )}

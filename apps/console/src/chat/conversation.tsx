@@ -113,7 +113,8 @@ function Lines({
               <Group className="aside" gap={8} h={26} wrap="nowrap" aria-hidden>
                 {busy.length > 0 && <Loader type="dots" size="xs" color="gray" />}
                 <Text size="xs" c="dimmed" truncate>
-                  {busy.length > 0 && t('{{names}} are working', { names: busy.join(', '), count: busy.length })}
+                  {busy.length > 0 &&
+                    t(busy.length === 1 ? '{{names}} is working' : '{{names}} are working', { names: busy.join(', ') })}
                 </Text>
               </Group>
             </div>

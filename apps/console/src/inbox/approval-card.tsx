@@ -12,7 +12,7 @@ import { t } from '../language/language.js';
 import { FormDialog, parseJson, useDialog, useFields, type Closable } from '../ui/dialog.js';
 import { Quiet, Verbatim } from '../ui/page.js';
 import { placeOf } from './places.js';
-import { ProposedTeam } from './proposed-team.js';
+import { ProposedPlan, ProposedTeam } from './proposals.js';
 
 interface Props {
   approval: ApprovalView;
@@ -53,6 +53,7 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
         </Alert>
       )}
       {tool === 'team_create' && <ProposedTeam proposal={given} isMade={decided?.decision === 'allow'} />}
+      {tool === 'mission_plan' && <ProposedPlan proposal={given} />}
       <details open={!decided}>
         <Text component="summary" size="xs" c="dimmed" mb={4} style={{ cursor: 'pointer' }}>
           {t('Exact arguments')}

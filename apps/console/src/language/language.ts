@@ -1,5 +1,3 @@
-import i18next from 'i18next';
-import english from './en.json';
 import type korean from './ko.json';
 
 export const LANGUAGES = { en: 'English', ko: '한국어' };
@@ -12,18 +10,11 @@ const KEY = 'muster.language';
 
 export const language: Language = (localStorage.getItem(KEY) ?? navigator.language).startsWith('ko') ? 'ko' : 'en';
 
+let translations: Partial<Record<Phrase, string>> = {};
+
 export async function startLanguage(): Promise<void> {
   document.documentElement.lang = language;
-  const translation = language === 'ko' ? (await import('./ko.json')).default : english;
-  await i18next.init({
-    lng: language,
-    resources: { [language]: { translation } },
-    fallbackLng: false,
-    keySeparator: false,
-    nsSeparator: false,
-    // React escapes.
-    interpolation: { escapeValue: false },
-  });
+  if (language === 'ko') translations = (await import('./ko.json')).default;
 }
 
 export function chooseLanguage(chosen: Language): void {
@@ -32,5 +23,5 @@ export function chooseLanguage(chosen: Language): void {
 }
 
 export function t(phrase: Phrase, values: Record<string, string | number> = {}): string {
-  return i18next.t(phrase, { count: values.count as number | undefined, replace: values });
+  return (translations[phrase] ?? phrase).replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(values[name]));
 }

@@ -1,12 +1,13 @@
-import { Alert, Code, Stack, Table, Text } from '@mantine/core';
+import { Alert, Code, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { MissionDebrief, MissionResult, MissionScorecard } from '#lib/client';
 import { FileRow } from '../files/file-row.js';
 import { dollars, duration, whole } from '../language/formats.js';
 import { t } from '../language/language.js';
+import { Figure, FigureTable } from '../ui/figures.js';
 import { Listing, Row } from '../ui/listing.js';
 import { Markdown } from '../ui/markdown.js';
-import { Figure, Section, Verbatim } from '../ui/page.js';
+import { Section, Verbatim } from '../ui/page.js';
 
 export function Result({
   result: { summary, reason, missing, excused, branch, repository, diffstat, files },
@@ -65,19 +66,15 @@ export function Scorecard({
         <Figure label={t('Replans')} value={whole(score.replans)} />
         <Figure label={t('Contract changes')} value={whole(score.contract_changes)} />
       </div>
-      <Table.ScrollContainer className="card" type="native" minWidth={320}>
-        <Table
-          data={{
-            head: [t('Member'), t('Model calls'), t('Tokens used'), t('Cost')],
-            body: score.members.map(({ name, model_calls, tokens, cost }) => [
-              name,
-              whole(model_calls),
-              whole(tokens),
-              dollars(cost),
-            ]),
-          }}
-        />
-      </Table.ScrollContainer>
+      <FigureTable
+        head={[t('Member'), t('Model calls'), t('Tokens used'), t('Cost')]}
+        body={score.members.map(({ name, model_calls, tokens, cost }) => [
+          name,
+          whole(model_calls),
+          whole(tokens),
+          dollars(cost),
+        ])}
+      />
       {debrief && (
         <div className="card rows">
           <Row title={t('Goal')} about={debrief.goal} />

@@ -1,4 +1,4 @@
-import { Badge, Button, Group, Text } from '@mantine/core';
+import { Badge, Box, Button, Group, Text } from '@mantine/core';
 import { Hash, MessagesSquare, Users, Volume2, VolumeX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
@@ -45,7 +45,7 @@ function Room({ view }: { view: RoomView }): ReactNode {
   );
   return (
     <>
-      <PageHead title={room} icon={<Hash />} beside={turn}>
+      <PageHead title={room} icon={<Hash />} beside={<Box visibleFrom="sm">{turn}</Box>}>
         {useMay('member') && (
           <>
             <Button variant="default" onClick={() => open((close) => <RoomForm room={view} onClose={close} />)}>

@@ -58,7 +58,7 @@ function Alias({ line }: { line: AliasLine }): ReactNode {
   const check = useChange('model.check', { onDone: showReport });
   const [dialog, open] = useDialog();
   return (
-    <Row title={t(ALIASES[alias])} about={problem ?? model ?? t('None')}>
+    <Row title={t(ALIASES[alias])} about={model === null ? t('None') : (problem ?? model)}>
       {useMay('owner') && (
         <>
           <Button

@@ -1,12 +1,12 @@
 import { ActionIcon, Badge, Group, Text, TextInput, Tooltip } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { ChartColumn, Hash, Inbox, Plus, Search, Settings, Store, Target } from 'lucide-react';
+import { ChartColumn, Hash, Inbox, Plug, Plus, Search, Settings, Store, Target } from 'lucide-react';
 import { lazy, Suspense, useRef, useState, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
 import type { ContactView } from '#lib/client';
 import { isOwnTeam, useContacts } from '../api/contacts.js';
-import { useAll } from '../api/queries.js';
+import { useAll, useRead } from '../api/queries.js';
 import { useMay } from '../api/role.js';
 import { speaker } from '../language/formats.js';
 import { t } from '../language/language.js';
@@ -33,6 +33,7 @@ function useIsAt(href: string): boolean {
 
 export function Sidebar(): ReactNode {
   const waiting = useAll('inbox.list', { limit: 1000 }, { poll: true }).data?.length;
+  const lacksModel = useRead('model.list', {}).data?.items.every(({ model }) => model === null);
   const [showsBots] = useShowsBots();
   const [mayOwn, mayChange] = [useMay('owner'), useMay('member')];
   const [dialog, open] = useDialog();
@@ -103,6 +104,7 @@ export function Sidebar(): ReactNode {
           </>
         )}
       </div>
+      {lacksModel && <Place href="/welcome" icon={<Plug />} label={t('Connect a model')} />}
       <Place href="/usage" icon={<ChartColumn />} label={t('Usage')} />
       <Place href="/settings" icon={<Settings />} label={t('Settings')} />
       <Suspense>{dialog}</Suspense>

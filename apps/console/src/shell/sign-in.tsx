@@ -1,4 +1,4 @@
-import { Button, Center, PasswordInput, Stack, Title } from '@mantine/core';
+import { Button, Center, Stack, TextInput, Title } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { clientFor, signIn } from '../api/session.js';
@@ -29,7 +29,8 @@ export function SignIn({ refusal = null }: { refusal?: Error | null }): ReactNod
           <Logo size={36} />
           <Title order={1}>{t('Sign in to Muster')}</Title>
           <Quiet>{t('Open the link that the server printed when it started, or paste a token here.')}</Quiet>
-          <PasswordInput
+          <TextInput
+            type="password"
             label={t('Token')}
             required
             autoFocus

@@ -165,6 +165,7 @@ function TaskForm({ task, tasks, onClose }: Closable & { task?: TaskView; tasks:
       />
       <MultiSelect
         label={t('Waits for')}
+        placeholder={t('Choose tasks')}
         searchable
         limit={50}
         data={others.map(({ id, subject }) => ({ value: `${id}`, label: `#${id} ${subject}` }))}

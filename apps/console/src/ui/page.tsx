@@ -1,4 +1,4 @@
-import { Burger, Drawer, EmptyState, Group, Stack, Stat, Text, Title } from '@mantine/core';
+import { Burger, Drawer, EmptyState, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle, useMediaQuery } from '@mantine/hooks';
 import { createContext, use, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -37,7 +37,7 @@ export function PageHead({ title, icon, beside, tabs, children }: HeadProps): Re
           ))}
         </nav>
       )}
-      <Group gap={6} ml="auto" wrap="nowrap">
+      <Group gap={6} ml="auto" py={6} wrap="nowrap">
         {children}
       </Group>
     </header>
@@ -150,15 +150,6 @@ export function Empty({ icon, title, hint, children }: EmptyProps): ReactNode {
     >
       {children && <EmptyState.Actions style={{ justifyContent: 'center' }}>{children}</EmptyState.Actions>}
     </EmptyState>
-  );
-}
-
-export function Figure({ label, value, children }: { label: string; value: string; children?: ReactNode }): ReactNode {
-  return (
-    <Stack className="card" p="md" gap={6}>
-      <Stat size="sm" label={label} value={value} formatter={String} styles={{ label: { textTransform: 'none' } }} />
-      {children}
-    </Stack>
   );
 }
 

@@ -34,7 +34,7 @@ export function theme(close: string): MantineThemeOverride {
       Modal: { defaultProps: { ...dialog, radius: 'lg', padding: 'lg' } },
       Notification: { defaultProps: { withBorder: true, closeButtonProps: dialog.closeButtonProps } },
       Paper: { defaultProps: { radius: 'lg' } },
-      Table: { defaultProps: { verticalSpacing: 9, horizontalSpacing: 'md', fz: 'sm' } },
+      Table: { defaultProps: { verticalSpacing: 9, horizontalSpacing: 'sm', fz: 'sm' } },
       Tooltip: { defaultProps: { openDelay: 300, fz: 'xs', events: { hover: true, focus: true, touch: false } } },
     },
   });

@@ -5,9 +5,10 @@ import { api } from '../api/session.js';
 import { dollars, MILLION, utcDay } from '../language/formats.js';
 import { t } from '../language/language.js';
 import { FormDialog, useFields, type Closable } from '../ui/dialog.js';
+import { Figure } from '../ui/figures.js';
 import { AddButton, Listing, Row } from '../ui/listing.js';
 import { Loaded } from '../ui/loaded.js';
-import { Figure, Quiet, Section } from '../ui/page.js';
+import { Quiet, Section } from '../ui/page.js';
 
 export function Balance(): ReactNode {
   const credit = useRead('credit.get', {}, { poll: true });

@@ -1,5 +1,5 @@
 import { BarChart } from '@mantine/charts';
-import { Group, NativeSelect, SegmentedControl, Table } from '@mantine/core';
+import { Group, NativeSelect, SegmentedControl } from '@mantine/core';
 import { ChartColumn } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { UsageLine } from '#lib/client';
@@ -8,8 +8,9 @@ import { useAll } from '../api/queries.js';
 import { compact, dollars, utcDay, whole } from '../language/formats.js';
 import { t } from '../language/language.js';
 import { DEFAULT_TEAM } from '../paths.js';
+import { Figure, FigureTable } from '../ui/figures.js';
 import { Loaded } from '../ui/loaded.js';
-import { Empty, Figure, PageBody, PageHead, Quiet, Section } from '../ui/page.js';
+import { Empty, PageBody, PageHead, Quiet, Section } from '../ui/page.js';
 import { useNow } from '../ui/time.js';
 import { Balance } from './balance.js';
 import { Budgets } from './budgets.js';
@@ -87,7 +88,7 @@ function Totals({ lines }: { lines: UsageLine[] }): ReactNode {
   return (
     <div className="figures">
       <Figure label={t('Cost')} value={dollars(cost)}>
-        {unpriced > 0 && <Quiet>{t('Without {{count}} calls that have no price', { count: unpriced })}</Quiet>}
+        {unpriced > 0 && <Quiet>{t('Calls with no price: {{count}}', { count: unpriced })}</Quiet>}
       </Figure>
       <Figure label={t('Tokens used')} value={compact(tokens)} />
       <Figure label={t('Model calls')} value={whole(calls)} />
@@ -140,16 +141,12 @@ function Breakdown({ from }: { from: string | undefined }): ReactNode {
     >
       <Loaded query={lines}>
         {(all) => (
-          <Table.ScrollContainer className="card" type="native" minWidth={320}>
-            <Table
-              data={{
-                head: [names[by], t('Model calls'), t('Tokens used'), t('Cost')],
-                body: all
-                  .toSorted((a, b) => b.cost - a.cost || tokensOf(b) - tokensOf(a))
-                  .map((line) => [line.key, whole(line.calls), whole(tokensOf(line)), dollars(line.cost)]),
-              }}
-            />
-          </Table.ScrollContainer>
+          <FigureTable
+            head={[names[by], t('Model calls'), t('Tokens used'), t('Cost')]}
+            body={all
+              .toSorted((a, b) => b.cost - a.cost || tokensOf(b) - tokensOf(a))
+              .map((line) => [line.key, whole(line.calls), whole(tokensOf(line)), dollars(line.cost)])}
+          />
         )}
       </Loaded>
     </Section>
