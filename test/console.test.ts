@@ -297,7 +297,7 @@ describeWith(['chromium'], 'working in the console', () => {
 
     await link('Credentials').click();
     await button('New credential').click();
-    await submit('Save', { Name: 'shop', Secret: 'hush', 'Hosts that it may be sent to': 'shop.example' });
+    await submit('Save', { Name: 'shop', Secret: 'not for models', 'Hosts that it may be sent to': 'shop.example' });
     await see('shop.example');
     await link('Webhooks').click();
     await button('New webhook').click();

@@ -27,12 +27,14 @@ export function RoutineForm({
   onClose,
 }: Closable & { agent: string; routine?: RoutineView }): ReactNode {
   const { name: team } = useTeam();
-  const { values, set, bind } = useFields({
+  const { values, set, bind } = useFields<
+    Record<'name' | 'prompt' | 'schedule' | 'time_zone' | 'at', string> & { rhythm: Rhythm }
+  >({
     name: routine?.name ?? '',
     prompt: routine?.prompt ?? '',
     schedule: routine?.schedule ?? RHYTHMS.daily[1](9, 0),
     time_zone: routine?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
-    rhythm: (routine ? 'custom' : 'daily') as Rhythm,
+    rhythm: routine ? 'custom' : 'daily',
     at: '09:00',
   });
   const { rhythm, at, ...saved } = values;

@@ -28,3 +28,15 @@ it('has no route for a mention of oneself or of a stranger', () => {
   const layout = layOut(['ann'], []);
   expect(['ann', 'nobody'].map((to) => route(layout, { from: 'ann', to }, false))).toEqual([undefined, undefined]);
 });
+
+it('leads a mention that has no edge round the card in its way', () => {
+  const layout = layOut(
+    ['ann', 'bob', 'cy'],
+    [
+      { from: 'ann', to: 'bob' },
+      { from: 'bob', to: 'cy' },
+    ],
+  );
+  const { middle } = route(layout, { from: 'ann', to: 'cy' }, false);
+  expect(Math.abs(middle.x - layout.centres.get('bob').x)).toBeGreaterThan(CARD.width / 2);
+});

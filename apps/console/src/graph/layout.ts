@@ -78,7 +78,20 @@ function rim(centre: Point, towards: Point): Point {
   return { x: centre.x + dx * share, y: centre.y + dy * share };
 }
 
-/** A link's curve and the place for its label. One that has a twin the other way bends aside for it. */
+function along([start, control, end]: [Point, Point, Point], share: number): Point {
+  const mix = (axis: keyof Point): number =>
+    (1 - share) ** 2 * start[axis] + 2 * share * (1 - share) * control[axis] + share ** 2 * end[axis];
+  return { x: mix('x'), y: mix('y') };
+}
+
+/** How far aside a curve may swing to miss the cards on its way, least first. */
+const SWINGS = [0, 100, -100, 200, -200, 300, -300, 400, -400, 500, -500];
+const SAMPLES = Array.from({ length: 19 }, (_, at) => (at + 1) / 20);
+
+/**
+ * A link's curve and the place for its label. One that has a twin the other way bends aside for it. A mention that no
+ * edge carries has no room kept for it, and swings round the cards in its way.
+ */
 export function route(
   { centres, detours }: Layout,
   link: Link,
@@ -88,14 +101,22 @@ export function route(
   if (!from || !to || from === to) return undefined;
   const halfway = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   const through = detours.get(pairKey(link)) ?? halfway;
-  const aside = bends ? 30 / Math.hypot(to.x - from.x, to.y - from.y) : 0;
-  const control = {
-    x: 2 * through.x - halfway.x + (from.y - to.y) * aside,
-    y: 2 * through.y - halfway.y + (to.x - from.x) * aside,
+  const curveFor = (swing: number): [Point, Point, Point] => {
+    const aside = (swing + (bends ? 30 : 0)) / Math.hypot(to.x - from.x, to.y - from.y);
+    const control = {
+      x: 2 * through.x - halfway.x + (from.y - to.y) * aside,
+      y: 2 * through.y - halfway.y + (to.x - from.x) * aside,
+    };
+    return [rim(from, control), control, rim(to, control)];
   };
-  const [start, end] = [rim(from, control), rim(to, control)];
-  return {
-    path: `M${start.x} ${start.y} Q${control.x} ${control.y} ${end.x} ${end.y}`,
-    middle: { x: (start.x + 2 * control.x + end.x) / 4, y: (start.y + 2 * control.y + end.y) / 4 },
-  };
+  const others = [...centres.values()].filter((centre) => centre !== from && centre !== to);
+  const isCovered = ({ x, y }: Point): boolean =>
+    others.some(
+      (centre) => Math.abs(x - centre.x) < CARD.width / 2 + 8 && Math.abs(y - centre.y) < CARD.height / 2 + 8,
+    );
+  const curve = curveFor(
+    SWINGS.find((swing) => !SAMPLES.some((share) => isCovered(along(curveFor(swing), share)))) ?? 0,
+  );
+  const [start, control, end] = curve;
+  return { path: `M${start.x} ${start.y} Q${control.x} ${control.y} ${end.x} ${end.y}`, middle: along(curve, 0.5) };
 }

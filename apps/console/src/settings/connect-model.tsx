@@ -53,7 +53,13 @@ async function connect(provider: AddProvider, model: string): Promise<ModelRepor
 
 export function ConnectModel({ onClose }: Closable): ReactNode {
   const isFirst = useRead('provider.list', {}).data?.items.length === 0;
-  const { values, bind } = useFields({ kind: 'anthropic' as Kind, name: '', url: '', key: '', model: '' });
+  const { values, bind } = useFields<Record<'name' | 'url' | 'key' | 'model', string> & { kind: Kind }>({
+    kind: 'anthropic',
+    name: '',
+    url: '',
+    key: '',
+    model: '',
+  });
   const { kind, name, url, key, model } = values;
   const isCompatible = kind === 'compatible';
   const kinds = [

@@ -1,6 +1,6 @@
 import { Badge, NativeSelect, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { NewToken, Role } from '#lib/client';
+import type { CreateToken, NewToken, Role } from '#lib/client';
 import { useAll } from '../api/queries.js';
 import { api } from '../api/session.js';
 import { dayAndClock } from '../language/formats.js';
@@ -48,7 +48,12 @@ export function Tokens(): ReactNode {
 }
 
 function TokenForm(props: Closable & { onDone: (token: NewToken) => void }): ReactNode {
-  const { values, bind } = useFields({ name: '', role: 'member' as Role, team: '', agent: '' });
+  const { values, bind } = useFields<Required<Omit<CreateToken, 'account'>>>({
+    name: '',
+    role: 'member',
+    team: '',
+    agent: '',
+  });
   const { name, role } = values;
   return (
     <FormDialog

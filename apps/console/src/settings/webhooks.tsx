@@ -47,7 +47,11 @@ export function Webhooks(): ReactNode {
 }
 
 function WebhookForm(props: Closable & { onDone: (webhook: NewWebhook) => void }): ReactNode {
-  const { values, bind } = useFields({ name: '', url: '', format: 'standard' as WebhookFormat });
+  const { values, bind } = useFields<{ name: string; url: string; format: WebhookFormat }>({
+    name: '',
+    url: '',
+    format: 'standard',
+  });
   const formats = [
     { value: 'standard', label: 'Standard Webhooks' },
     { value: 'slack', label: 'Slack' },
