@@ -776,6 +776,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
     'string stall_check',
     'string shutdown',
     'string command',
+    'int64 daily_tokens',
   ],
   MissionServiceStartResponse: ['string team', 'repeated string notes'],
   MissionServiceListRequest: ['string after', 'int64 limit'],

@@ -22,6 +22,7 @@ interface StartOptions extends FollowOptions, Triage {
   maxTurns?: number;
   maxTime?: string;
   maxCost?: number;
+  dailyTokens?: number;
 }
 
 function amount(given: string): number {
@@ -50,7 +51,7 @@ async function start(session: Session, given: string, options: StartOptions): Pr
   const { name, repo, yes, kind, mode, maxTurns: turns, maxTime: time, maxCost: cost } = options;
   const goal = await textFrom(given);
   const interrupted = interruption();
-  const limits = { turns, time, cost };
+  const limits = { turns, time, cost, daily_tokens: options.dailyTokens };
   const request = { goal, name, repo: repo && resolve(repo), yes, kind, mode, limits };
   const { team } = await session.client.call('mission.start', request);
   if (!wantsJson(session.command)) print(paint('dim', oneLine(`mission ${team}`)));
@@ -95,6 +96,7 @@ export function addMissionCommands(program: Command): void {
     .option('--max-turns <count>', 'of all members together (default: 300)', wholeNumber)
     .option('--max-time <duration>', 'not counting waits for you (default: 4h)')
     .option('--max-cost <dollars>', 'the most that it may spend', amount)
+    .option('--daily-tokens <count>', 'the most tokens in a day (default: 10000000)', wholeNumber)
     .action(working(start));
 
   missions

@@ -44,7 +44,7 @@ export function outcomeText(view: MissionView, saved?: string): string {
     Progress: `${progress.done} of ${count(progress.total, 'task')} · ${progress.turns} of ${count(progress.turn_limit, 'turn')}`,
     Summary: result?.summary,
     Branch: result?.branch && `${result.branch}, in ${result.repository}`,
-    Changes: result?.diffstat,
+    Changes: result?.diffstat?.replace(/^ /gm, ''),
     Files: files.join('\n'),
     Workspace: result && (saved ? `${saved}/_workspace` : fetch),
     Missing: result?.missing.join('\n'),

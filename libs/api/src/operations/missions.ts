@@ -15,6 +15,7 @@ export class MissionLimitsFile {
   @Optional(integer({ min: 1 }), 'Turns of all members together. Default 300.') turns?: number;
   @Optional(duration, 'Not counting waits for a person. Default 4h.') time?: string | number;
   @Optional(number, 'In dollars. Default: none.') cost?: number;
+  @Optional(integer({ min: 1 }), 'Default 10,000,000, as for any team.') daily_tokens?: number;
   @Optional(duration, 'The time between two checks for stalls. Default 5m.') stall_check?: string | number;
   @Optional(duration, 'How long a member has to answer the shutdown request. Default 2m.') shutdown?: string | number;
   @Optional(duration, 'How long a set-up or gate command may run. Default 15m.') command?: string | number;

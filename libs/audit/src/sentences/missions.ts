@@ -70,6 +70,7 @@ const seats: Sentences = {
   'mission.owed': ({ agent, duties }) => aside(`owes ${all(duties) || 'no step'}`, agent),
   'mission.briefed': ({ agent, seen }) =>
     aside(`is shown ${all(seen.map(([name]) => name)) || 'the latest verdicts'}`, agent),
+  'mission.forgot': ({ agent }) => aside('is to be shown the shared mental model again', agent),
   'mission.reminded': ({ agent }) => trouble('is reminded of a step that it owes', agent),
   'mission.struck': ({ agent, reason }) => trouble(`has a failure counted against it${because(reason)}`, agent),
   'mission.watched': ({ agent, quiet }) => aside(quiet ? 'has made no progress' : 'is making progress', agent),

@@ -134,7 +134,8 @@ export const JOBS: Jobs = {
     const { git, run } = requireMission(host.state);
     if (git && run.result?.branch)
       documents.set('final/result.diff', await (await site.repository()).diff(git.base, git.head, '--binary'));
-    await Promise.all([site.write(documents, 'final'), site.sweep()]);
+    await site.clearResult();
+    await Promise.all([site.write(documents, (path) => !path.startsWith('final/')), site.sweep()]);
     return null;
   },
 };

@@ -49,19 +49,27 @@ export class Site {
     });
   }
 
-  async write(documents: Map<string, string | Uint8Array>, clear?: string): Promise<void> {
+  /** Leaves a file alone that `mayBeThere` and is as it should be, since reading is far cheaper than a synced write. */
+  async write(
+    documents: Map<string, string | Uint8Array>,
+    mayBeThere = (_path: string): boolean => false,
+  ): Promise<void> {
     const folder = new Folder(this.workspace, MISSION_WORKSPACE);
-    if (clear) await removeIfThere(folder, clear);
     const pending = documents.entries();
     const writer = async (): Promise<void> => {
       for (const [path, content] of pending) {
         this.context.signal.throwIfAborted();
-        // Reading is far cheaper than a write that is synced.
-        const old = await folder.read(path, Buffer.byteLength(content)).catch(() => undefined);
+        const old = mayBeThere(path)
+          ? await folder.read(path, Buffer.byteLength(content)).catch(() => undefined)
+          : undefined;
         if (!old?.equals(Buffer.from(content))) await folder.write(path, content);
       }
     };
     await Promise.all(Array.from({ length: AT_ONCE }, writer));
+  }
+
+  clearResult(): Promise<void> {
+    return removeIfThere(new Folder(this.workspace, MISSION_WORKSPACE), 'final');
   }
 
   /** Removes the checkouts that nobody needs any more. They are listed first, so that none is newer than the question. */

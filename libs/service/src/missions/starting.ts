@@ -18,8 +18,8 @@ function nameFor(goal: string, key: string): string {
   return `${[...words].slice(0, 28).join('').replace(/-$/, '')}-${hash('sha256', key).slice(0, 5)}`;
 }
 
-function limitsOf({ turns, cost, ...durations }: MissionLimitsFile = {}): MissionLimits {
-  const limits = { ...DEFAULT_MISSION_LIMITS, ...(turns && { turns }) };
+function limitsOf({ turns, cost, daily_tokens, ...durations }: MissionLimitsFile = {}): MissionLimits {
+  const limits = { ...DEFAULT_MISSION_LIMITS, ...(turns && { turns }), ...(daily_tokens && { daily_tokens }) };
   for (const key of ['time', 'stall_check', 'shutdown', 'command'] as const) {
     const given = durations[key];
     if (given !== undefined) limits[key] = parseDuration(given);

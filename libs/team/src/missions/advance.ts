@@ -1,11 +1,11 @@
 import { findMember } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
-import { keepTime, keepTurnLimit } from './clocks.js';
+import { keepSpendingLimit, keepTime, keepTurnLimit } from './clocks.js';
 import { keepShutdown } from './closing.js';
 import { isRunning, newFolder, openWork, signal, startJob } from './course.js';
 import { keepDelivery } from './delivery.js';
 import { backToWork, keepGate } from './gate.js';
-import { halt, isOver } from './halting.js';
+import { halt } from './halting.js';
 import { toolchainOf } from './jobs.js';
 import { convene } from './kickoff.js';
 import { isPresent, type Mission } from './mission.js';
@@ -25,7 +25,8 @@ export function advance(d: TeamDecision, m: Mission): void {
   noticeRemovals(d, m);
   keepPhase(d, m);
   for (const seat of m.seats.values()) if (isPresent(seat) && m.run.question === undefined) prompt(d, m, seat);
-  if (!isOver(m)) keepTurnLimit(d, m);
+  keepTurnLimit(d, m);
+  keepSpendingLimit(d, m);
   keepTime(d, m);
 }
 

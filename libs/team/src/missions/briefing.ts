@@ -7,11 +7,11 @@ import { contractSection, findSection, SECTIONS, type Section } from './smm.js';
 /** These only grow, so a change to them does not make work in hand out of date. */
 const LOGS = ['decisions', 'questions', 'rights', 'risks'];
 
-function unseenSections(team: Team, seat: Seat, works: Work[]): Section[] {
+function unseenSections(team: Team, seat: Seat, works: Work[], all = false): Section[] {
   const contracts = works.flatMap(({ spec }) => spec.contracts ?? []).map(contractSection);
   return [...new Set([...SECTIONS, ...contracts])]
     .flatMap((name) => findSection(team, name) ?? [])
-    .filter(({ name, version }) => seat.seen.get(name) !== version);
+    .filter(({ name, version }) => all || seat.seen.get(name) !== version);
 }
 
 function isNews(seat: Seat, { spec, version }: Work): boolean {
@@ -25,7 +25,7 @@ export function isBehind(team: Team, seat: Seat, work: Work): boolean {
 
 /** All that the member has not been shown and needs for these tasks. From now on it counts as shown. */
 export function brief(d: TeamDecision, m: Mission, seat: Seat, works: Work[] | undefined): string[] {
-  const sections = works ? unseenSections(d.state, seat, works) : [];
+  const sections = works ? unseenSections(d.state, seat, works, seat.hasForgotten) : [];
   const own = works?.filter((work) => work === seat.work && isNews(seat, work)) ?? [];
   const lines = [
     ...seat.unheard.map(verdictLine),

@@ -1,14 +1,17 @@
-import { memberOf } from '../roster/members.js';
+import { shortfallOf } from '../budgets/shortfalls.js';
+import { findMember, memberOf } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
 import { record } from './course.js';
 import { halt, isOver } from './halting.js';
 import { missionOf, type Mission, type Seat } from './mission.js';
 import { awaitsFlag, isInExchange } from './prompting.js';
 import { contributors } from './seats.js';
+import { LEAD } from './vocabulary.js';
 import { takeOver } from './work/backup.js';
 
 export function waitsForPerson(team: Team, m: Mission): boolean {
-  return !isOver(m) && (team.paused || team.gates.size > 0 || m.run.question !== undefined);
+  const isPaused = team.paused || findMember(team, LEAD)?.paused === true;
+  return !isOver(m) && (isPaused || team.gates.size > 0 || m.run.question !== undefined);
 }
 
 /** The mission's clock runs unless it waits for a person. Stalls are looked for all through the work. */
@@ -20,7 +23,7 @@ export function keepTime(d: TeamDecision, m: Mission): void {
   // A plan may have changed the limit.
   if (until !== clock.deadline?.at && (left > 0 || !runs || !clock.deadline))
     record(d, 'mission.clocked', { until, waiting: waitsForPerson(d.state, m) || undefined });
-  const patrols = m.phase === 'work' && !d.state.paused;
+  const patrols = m.phase === 'work' && !d.state.paused && m.run.question === undefined;
   if (patrols !== (m.patrol.deadline !== undefined))
     record(d, 'mission.patrolled', { until: patrols ? d.now + m.limits.stall_check : undefined });
 }
@@ -38,6 +41,14 @@ export function keepTurnLimit(d: TeamDecision, m: Mission): void {
   const next = new Set([...chain.wakes].map(({ member }) => member).filter(({ turns }) => !turns.has(chain.thread)));
   if (chain.usage.turns + next.size > m.limits.turns)
     halt(d, m, 'partial', `It reached its limit of ${m.limits.turns} turns.`);
+}
+
+/** Any other team would wait for a person to raise its budget. */
+export function keepSpendingLimit(d: TeamDecision, m: Mission): void {
+  const turn = d.state.budget.waiting.find(({ chain }) => chain.id === m.run.chain);
+  const shortfall = turn && shortfallOf(d.state, turn);
+  // A mission has no team file in which to raise it.
+  if (shortfall) halt(d, m, 'partial', `It reached a limit on spending. ${shortfall.replace(/ Raise .*/, '')}`);
 }
 
 function isQuiet(team: Team, m: Mission, seat: Seat): boolean {

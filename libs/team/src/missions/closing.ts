@@ -1,16 +1,15 @@
 import { ACCOUNT } from '#lib/account';
 import { Refusal } from '#lib/rules';
-import { findMember } from '../roster/members.js';
 import type { TeamDecision } from '../team.js';
 import { object, teamTool, text } from '../tools/tool.js';
 import { note, openWork, record, signal } from './course.js';
-import { stepDone } from './duties.js';
+import { owesFarewell, stepDone } from './duties.js';
 import { dismissAll } from './halting.js';
-import { isPresent, type Debrief, type FinalFile, type Mission, type Seat } from './mission.js';
+import { type Debrief, type FinalFile, type Mission, type Seat } from './mission.js';
 import { refuse, requireNames } from './planning/checks.js';
 import { requirePhase } from './planning/plan.js';
 import { list } from './planning/schemas.js';
-import { forRoles, unseat } from './seats.js';
+import { forRoles } from './seats.js';
 import { requireWork } from './work/submissions.js';
 
 export const missionDeliver = teamTool<{ summary: string; files?: FinalFile[] }>({
@@ -94,11 +93,8 @@ export const missionDebrief = teamTool<Omit<Debrief, 'lessons'> & { lessons?: st
         body: { type: 'propose_lessons', mission: d.state.settings.name, lessons },
       });
     signal(d, 'debriefed', d.now + m.limits.shutdown);
-    for (const seat of m.seats.values()) {
-      // The debrief was the lead's last word, and helpers in a fanout have no protocol.
-      if (seat.role === 'lead' || m.mode === 'fanout') continue;
-      if (seat.status === 'active') record(d, 'mission.shutdown_requested', { agent: seat.name });
-    }
+    for (const seat of m.seats.values())
+      if (owesFarewell(m, seat)) record(d, 'mission.shutdown_requested', { agent: seat.name });
     return { result: 'Thank you.', ends_turn: true };
   },
 });
@@ -121,21 +117,14 @@ export const shutdownResponse = teamTool<{ note?: string }>({
   },
 });
 
-/** Lets each member go that has answered, and dissolves the team once all have. */
+/** All leave together: each one who left earlier would change the others' prompts, and void the provider's cache. */
 export function keepShutdown(d: TeamDecision, m: Mission): void {
-  const present = [...m.seats.values()].filter(isPresent);
-  for (const seat of present) {
-    const isAsked = seat.role !== 'lead' && m.mode !== 'fanout' && seat.status === 'active';
-    const hasEnded = findMember(d.state, seat.name)?.turns.size === 0;
-    if (isAsked ? seat.hasAgreed && hasEnded : true) unseat(d, m, seat, 'absent', 'The mission is over.');
-  }
-  if (!present.some(isPresent)) signal(d, 'dissolved');
+  if (![...m.seats.values()].some((seat) => owesFarewell(m, seat))) endShutdown(d, m);
 }
 
 export function endShutdown(d: TeamDecision, m: Mission): void {
   for (const seat of m.seats.values())
-    if (isPresent(seat) && !seat.hasAgreed)
-      note(d, `${seat.name} did not answer the shutdown request, and was stopped.`);
+    if (owesFarewell(m, seat)) note(d, `${seat.name} did not answer the shutdown request, and was stopped.`);
   dismissAll(d, m, 'The mission is over.');
   signal(d, 'dissolved');
 }

@@ -77,11 +77,16 @@ function* checkerDuties(m: Mission): Generator<Duty> {
   }
 }
 
+/** The debrief was the lead's last word, and the helpers of a fanout have no protocol. */
+export function owesFarewell({ mode }: Mission, { role, status, hasAgreed }: Seat): boolean {
+  return role !== 'lead' && mode !== 'fanout' && status === 'active' && !hasAgreed;
+}
+
 export function dutiesOf(team: Team, m: Mission, seat: Seat): Duty[] {
   const { role, work, plain = false } = seat;
   if (seat.status !== 'active') return [];
   if (m.phase === 'shutdown')
-    return seat.hasAgreed ? [] : [{ key: 'shutdown', lines: () => [closing.shutdownLine(plain)] }];
+    return owesFarewell(m, seat) ? [{ key: 'shutdown', lines: () => [closing.shutdownLine(plain)] }] : [];
   const duties = role === 'lead' ? [...leadDuties(team, m)] : [];
   if (role !== 'contributor' && checkerOf(m) === seat) duties.push(...checkerDuties(m));
   for (const flag of m.openFlags)

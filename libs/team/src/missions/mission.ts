@@ -44,6 +44,7 @@ export interface Seat extends Role {
   reminders: number;
   /** The version that it was last shown of each section and task. */
   seen: Map<string, number>;
+  hasForgotten?: boolean;
   /** Verdicts that it hears with its next wake. */
   unheard: TaskVerdict[];
   /** The task in its hands. */

@@ -57,9 +57,9 @@ function takeFailure(d: TeamDecision, m: Mission, seat: Seat, reason: string): v
 
 /** What follows from the events of the team's own rules. */
 export const REACTIONS: Reactions = {
-  'turn.ended'(d, m, { data: { agent, outcome, closing, reason = '' } }) {
+  'turn.ended'(d, m, { data: { agent, outcome, closing, reason = '' }, chain }) {
     const seat = presentSeat(m, agent);
-    if (!seat || !findMember(d.state, agent)) return;
+    if (chain !== m.run.chain || !seat || !findMember(d.state, agent)) return;
     if (outcome === 'failed') takeFailure(d, m, seat, reason);
     if (outcome === 'bounded') return resumeDuties(d, m, seat, GO_ON);
     const heard = seat.told.filter((key) => m.run.said.some((message) => key === `listen ${message}`)).length;
@@ -102,8 +102,8 @@ export const REACTIONS: Reactions = {
     if (m.phase === 'plan' && decision === 'deny' && (lapsed || (!reason && by.startsWith(USER))))
       halt(d, m, 'stopped', lapsed ? 'Nobody approved the plan in time.' : 'The plan was denied.');
   },
-  'attention.requested'(d, m, { data: { reason, text } }) {
-    if (reason === 'budget') halt(d, m, 'partial', `It reached a limit on spending. ${text}`);
+  'transcript.compacted'(d, m, { data: { agent }, chain }) {
+    if (chain === m.run.chain && presentSeat(m, agent)) record(d, 'mission.forgot', { agent });
   },
   'chain.ended'(d, m, { chain, data }) {
     if (chain === m.run.chain) halt(d, m, 'stopped', data.reason ?? 'Its chain ended.');

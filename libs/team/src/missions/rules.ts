@@ -19,6 +19,7 @@ const OCCASIONS = new Set<string>([
   ...Object.keys(REACTIONS),
   ...['mention.recorded', 'wakes.cancelled', 'ask.closed', 'ack.sent', 'ack.reminded', 'approval.requested'],
   ...['member.removed', 'work.paused', 'work.resumed', 'errand.returned', 'errand.abandoned'],
+  ...['turn.held', 'credit.refused'],
 ]);
 
 /** Each event of the decision must have had its own reaction before the mission is looked at as a whole. */

@@ -12,6 +12,8 @@ export interface SeatEvents {
   /** All the duties that it now knows of. */
   'mission.owed': { agent: string; duties: string[] };
   'mission.briefed': { agent: string; seen: [key: string, version: number][] };
+  /** Its transcript was summed up, so its next brief repeats the SMM. */
+  'mission.forgot': { agent: string };
   'mission.reminded': { agent: string };
   'mission.struck': { agent: string; reason: string };
   /** A check for stalls found it without progress, or with. */
@@ -73,6 +75,10 @@ export const evolveSeats: Evolvers<Team, SeatEvents> = {
     const own = seat(team, agent);
     for (const [key, version] of seen) own.seen.set(key, version);
     own.unheard = [];
+    own.hasForgotten &&= seen.length === 0;
+  },
+  'mission.forgot'(team, { agent }) {
+    seat(team, agent).hasForgotten = true;
   },
   'mission.reminded'(team, { agent }) {
     seat(team, agent).reminders++;

@@ -2,7 +2,8 @@ import { known, Refusal, type Seq } from '#lib/rules';
 import type { Profile } from '../roster/events.js';
 import { findMember, memberOf } from '../roster/members.js';
 import { addMember, changeMember, removeMember, setEdges } from '../roster/membership.js';
-import type { Member, Team, TeamDecision } from '../team.js';
+import type { Team, TeamDecision } from '../team.js';
+import type { ToolSpec } from '../tools/tool.js';
 import type { Turn } from '../turns/events.js';
 import { record } from './course.js';
 import { isPresent, missionOf, type Mission, type Role, type Seat } from './mission.js';
@@ -98,10 +99,10 @@ export function checksEachTask({ mode }: Mission): boolean {
 }
 
 /** For a tool's `offered`. It rests only on what is fixed before the member is created, as the prompt's front must. */
-export function forRoles(...roles: Role['role'][]): (team: Team, member: Member) => boolean {
-  return ({ mission: { current: m } }, member) => {
+export function forRoles(...roles: Role['role'][]): NonNullable<ToolSpec['offered']> {
+  return ({ mission: { current: m } }, member, conversation) => {
     const seat = m?.seats.get(member.key);
-    return seat !== undefined && !seat.plain && roles.includes(seat.role);
+    return seat !== undefined && conversation === 'team' && !seat.plain && roles.includes(seat.role);
   };
 }
 

@@ -5,7 +5,7 @@ import type { InputRules } from '../capability.js';
 import { startChain } from '../chains/starting.js';
 import { applyTeam } from '../roster/apply.js';
 import type { Settings } from '../roster/events.js';
-import { DEFAULT_DAILY_TOKENS, DEFAULT_LIMITS } from '../roster/limits.js';
+import { DEFAULT_LIMITS } from '../roster/limits.js';
 import { findMember } from '../roster/members.js';
 import { DEFAULT_TEAM, fold, USER } from '../roster/names.js';
 import { stopMember } from '../roster/stop.js';
@@ -54,7 +54,12 @@ function start(d: TeamDecision, request: MissionInputs['mission_start.requested'
     throw new Refusal('conflict', `The mission ${name} is still running. Stop it first, or choose another name.`);
 
   const settings = {
-    ...{ name, caps, description: `A mission. ${excerpt(charter.goal, 200)}`, daily_tokens: DEFAULT_DAILY_TOKENS },
+    ...{
+      name,
+      caps,
+      description: `A mission. ${excerpt(charter.goal, 200)}`,
+      daily_tokens: charter.limits.daily_tokens,
+    },
     ...{ limits: { ...DEFAULT_LIMITS, cooldown: 0 }, ...costLimit(d.state, charter.limits) },
   };
   applyTeam(d, { settings, agents: [], edges: null });

@@ -1,4 +1,4 @@
-import { DAY } from '../roster/limits.js';
+import { DAY, DEFAULT_DAILY_TOKENS } from '../roster/limits.js';
 
 export const MISSION_KINDS = ['code', 'research', 'document', 'creative', 'marketing'] as const;
 export type Kind = (typeof MISSION_KINDS)[number];
@@ -40,6 +40,8 @@ export interface MissionLimits {
   turns: number;
   time: number;
   cost?: number;
+  /** As for any team. */
+  daily_tokens: number;
   stall_check: number;
   shutdown: number;
   command: number;
@@ -50,6 +52,7 @@ const MINUTE = DAY / 24 / 60;
 export const DEFAULT_MISSION_LIMITS: MissionLimits = {
   turns: 300,
   time: 240 * MINUTE,
+  daily_tokens: DEFAULT_DAILY_TOKENS,
   stall_check: 5 * MINUTE,
   shutdown: 2 * MINUTE,
   command: 15 * MINUTE,

@@ -109,7 +109,12 @@ export const missionPlan = teamTool<Plan>({
   run(d, turn, plan) {
     const { m, seat } = requirePhase(d.state, turn, 'plan');
     const tasks = checkPlan(m, plan);
-    const { done, setup, hosts = [], commands = [], members } = plan;
+    const { done, setup, hosts = [], members } = plan;
+    // Everything fails in an empty repository, which must excuse nothing.
+    const commands = (plan.commands ?? []).map((one) => ({
+      ...one,
+      part_of_goal: one.part_of_goal || !m.charter.repo,
+    }));
     const isMediated = m.mode === 'mediated';
     if (!isMediated && members.some(({ team_tools }) => team_tools === false))
       record(d, 'mission.triaged', { mode: 'mediated', reason: 'A member cannot use the team tools.', by: LEAD });

@@ -4,8 +4,9 @@ import { Scorer } from '../scorecard.js';
 import { DEFAULT_MISSION_LIMITS } from '../vocabulary.js';
 import { GUIDE, players } from './players.js';
 
-/** What a script returns for a model call that fails for good, and for one that never comes back. */
+/** What a script returns for a model call that fails for good, one that does not fit, and one that never comes back. */
 export const FAIL = { name: 'fail' };
+export const OVERFLOW = { name: 'overflow' };
 export const HANG = { name: 'hang' };
 
 /** Errands as they go when nothing is wrong. Git and commands are real in `test/missions-code.test.ts`. */
@@ -122,6 +123,8 @@ export class Rehearsal extends Story {
     const given = [this.behave({ agent, step: turn.steps, wakes }, text, this)].flat();
     const of = { turn: turn.id, call: turn.call.id };
     if (given.includes(HANG)) return void this.hung.add(of.call);
+    if (given.includes(OVERFLOW))
+      return this.decide({ type: 'call.failed', actor: 'runtime', data: { ...of, kind: 'context_full', message: '' } });
     if (given.includes(FAIL))
       return this.decide({
         type: 'call.failed',
@@ -156,3 +159,12 @@ export const CODE = {
     tasks: GUIDE.tasks.map((task) => ({ ...task, files: [`${task.name}.js`] })),
   },
 };
+
+/** The first `times` merges of the task fail this command. */
+export function breaking(name, times, task = 'basics') {
+  let left = times;
+  return {
+    'mission.merge': ({ changes }) =>
+      changes[0].task === task && left-- > 0 ? { head: 'bad', failures: [failing(name)] } : undefined,
+  };
+}
