@@ -90,6 +90,15 @@ describe('a plan for a team', () => {
     const stray = { ...PLAN, edges: [{ from: 'planner', to: 'editor' }] };
     expect(await muster.ask('team_create', stray)).toContain('"editor" is not a member');
     expect(await muster.ask('team_create', { ...PLAN, budget: { daily_tokens: 1e12 } })).toContain('budget is not');
+    await muster.team('Writing', ['mine']);
+    for (const name of ['writing', 'default'])
+      expect(await muster.ask('team_create', { ...PLAN, name })).toContain('There is already a team');
+    const add = (team) => muster.ask('team_agent_create', { team, agent: planned('Mine') });
+    expect(await add('writing')).toContain('already has a member named "mine"');
+    expect(await add('reading')).toContain('No team "reading"');
+    expect(await muster.ask('team_agent_equip', { team: 'writing', agent: 'yours', tools: ['web'] })).toContain(
+      'No member "yours"',
+    );
     expect(await muster.events('default', 'approval.requested')).toEqual([]);
   });
 
@@ -101,7 +110,6 @@ describe('a plan for a team', () => {
     await muster.decide('allow');
     expect((await muster.outcome(chain)).result).toContain('There is already a team');
     expect(await muster.members('writing')).toEqual(['mine']);
-    expect(await muster.allowed('team_create', { ...PLAN, name: 'default' })).toContain('There is already a team');
   });
 });
 
@@ -151,7 +159,8 @@ it.each([
     const { parts } = before.server.muster;
     const { perform } = parts;
     const changed = new Promise((resolve) => {
-      parts.perform = (...request) => perform(...request).then(() => new Promise(() => resolve(true)));
+      parts.perform = (name, input, caller) =>
+        perform(name, input, caller).then((output) => (caller.request ? new Promise(() => resolve(true)) : output));
     });
     const chain = await before.order(tool, args);
     await before.decide('allow');

@@ -131,6 +131,17 @@ it('outlasts a revoked token and an OAuth server that is down, and says when to 
   expect(oauth.tokens.filter((token) => logged.includes(token))).toEqual([]);
 });
 
+it("refreshes a login for its provider's web search too", async () => {
+  const { oauth, settings, clock, add, logIn } = await gateway('anthropic');
+  const muster = await serve(settings);
+  await add(muster);
+  await logIn(muster);
+  const { search } = await muster.server.muster.parts.resolveModel({ account: 'main', name: 'gateway/model' });
+  await oauth.revoke(oauth.accessTokens[0]);
+  clock.advance(HOUR);
+  expect((await search('lfp', 'stream', new AbortController().signal)).report).toContain('Hello.');
+});
+
 it("gives a login to a tool, and keeps it to the operator's URLs and to the account that started it", async () => {
   const [oauth, api] = await Promise.all([oauthServer(), site((request, response) => response.end(tokenOf(request)))]);
   const clock = new VirtualClock();

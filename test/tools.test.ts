@@ -5,9 +5,10 @@ import { KINDS } from '#lib/models';
 import { FIRST_ACCOUNT } from '#lib/service';
 import { scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
-import { claude, endpoint, PROVIDERS } from './harness/endpoint.js';
+import { claude, endpoint, inOrder, PROVIDERS, refusal } from './harness/endpoint.js';
 import { describeWith } from './harness/programs.js';
 import { serve } from './harness/server.js';
+import { eventually } from './harness/waiting.js';
 import { pdf, site, workbench, WORKER } from './harness/workbench.js';
 
 describe('the file tools', () => {
@@ -133,7 +134,9 @@ describe('web_search', () => {
     const { server } = await serve({ env: PROVIDERS[kind].env(url) });
     const name = `${kind}/${KINDS[kind].defaultModel}`;
     const { search } = await server.muster.parts.resolveModel({ account: FIRST_ACCOUNT, name });
-    expect(await search('lfp', new AbortController().signal)).toMatch(/^It is cheap\.\n\n\[It named no source/);
+    expect((await search('lfp', 'stream', new AbortController().signal)).report).toMatch(
+      /^It is cheap\.\n\n\[It named no source/,
+    );
     expect(requests.flatMap(({ body }) => body?.tools ?? [])).toEqual([tool]);
   });
 
@@ -167,6 +170,35 @@ describe('web_search', () => {
     expect(requests[2].body.messages.at(-1).content[0].content).toBe(
       'It is cheap.\n\nSources:\n- LFP https://example.com/lfp',
     );
+  });
+
+  it.each([
+    ['what it used', PROVIDERS.anthropic.says('It is cheap.'), 1, 0],
+    ['nothing if it is refused', refusal(429, { message: 'Slow down.' }), 0, 0],
+    ['its reservation if it breaks off', { events: claude([]).events.slice(0, 1) }, 0, 64_000],
+  ])("waits for room in the budget for a provider's search, and is charged %s", async (_, reply, answered, assumed) => {
+    const input = { type: 'input_json_delta', partial_json: '{"query":"lfp"}' };
+    const asks = claude([[{ type: 'tool_use', id: 'a', name: 'web_search', input: {} }, input]], 'tool_use');
+    const { url, requests } = await endpoint(inOrder(asks, reply, PROVIDERS.anthropic.says('Done.')));
+    const muster = await serve({ env: PROVIDERS.anthropic.env(url) });
+    await muster.call('price.set', { name: 'anthropic/model', input: 1, output: 1 });
+    await muster.call('credit.add', { amount: 1e6 });
+    const apply = (daily_tokens) =>
+      muster.team('shop', [{ name: 'worker', tools: ['web'] }], { model: 'anthropic/model', budget: { daily_tokens } });
+    await apply(60_000);
+    const { chain } = await muster.call('message.post', { team: 'shop', text: 'Look it up.' });
+    const need = await eventually(async () => (await muster.call('team.get', { team: 'shop' })).needs[0]);
+    expect([need.text, requests.length]).toEqual([expect.stringContaining('needs up to 64000 tokens'), 1]);
+    await apply(200_000);
+
+    const { usage } = await muster.call('chain.get', { team: 'shop', chain, wait: 60 });
+    const [{ usage: one, cost: each }] = (await muster.events('shop', 'model.answered')).map(({ data }) => data);
+    const [tokens, cost] = [one.input + one.output, each].map((amount) => (2 + answered) * amount + assumed);
+    expect(usage.cost).toBe(cost);
+    expect((await muster.call('budget.get', { team: 'shop' })).items).toMatchObject([{ spent: tokens, reserved: 0 }]);
+    const [used] = (await muster.call('usage.list', { team: 'shop', by: 'team' })).items;
+    expect([used.input_tokens + used.output_tokens + used.assumed_tokens, used.cost]).toEqual([tokens, cost]);
+    await eventually(async () => (await muster.call('credit.get', {})).spent === cost);
   });
 });
 

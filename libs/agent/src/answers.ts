@@ -1,5 +1,5 @@
 import { excerpt, isJsonObject, mismatch, parseJson, type JsonObject } from '#lib/json';
-import { toolPrice, type ModelAnswer, type ModelPart, type Terms } from '#lib/models';
+import { toolPrice, type Model, type ModelAnswer, type ModelPart, type Terms } from '#lib/models';
 import {
   BUILT_IN_TOOLS,
   chatRead,
@@ -9,8 +9,9 @@ import {
   type OutsideTraits,
   type Usage,
 } from '#lib/team';
-import { traitsOf, type OutsideTool, type Tool } from '#lib/tools';
+import { traitsOf, type OutsideTool, type SearchTool, type Tool } from '#lib/tools';
 import type { Front } from './prompts/front.js';
+import { searchTraits } from './searching.js';
 
 /** The built-in tools that read what the rules do not hold. */
 const READING = new Map<string, OutsideTraits>(
@@ -28,11 +29,12 @@ export function stampParts(
   { parts, cutOff }: Pick<ModelAnswer, 'parts' | 'cutOff'>,
   front: Front,
   terms?: Terms,
+  model?: Model,
 ): AnswerPart[] {
   let calls = 0;
   return parts.map((part) => {
     if (part.type !== 'tool') return part;
-    const stamped = stampCall(part, front, terms);
+    const stamped = stampCall(part, front, terms, model);
     if (cutOff) return { ...stamped, problem: CUT_OFF };
     return ++calls > MOST_TOOL_CALLS
       ? { ...stamped, problem: `An answer makes at most ${MOST_TOOL_CALLS} tool calls.` }
@@ -40,15 +42,18 @@ export function stampParts(
   });
 }
 
-function pricedTraits(tool: Tool, terms: Terms | undefined): OutsideTraits {
-  const price = terms && toolPrice(terms.prices, tool.name);
-  return price ? { ...traitsOf(tool), price, prepaid: terms.prepaid || undefined } : traitsOf(tool);
+function pricedTraits(tool: Tool, terms: Terms | undefined, model: Model | undefined): OutsideTraits {
+  if (!terms) return traitsOf(tool);
+  const price = toolPrice(terms.prices, tool.name);
+  const search = (tool as SearchTool).searches && model?.search ? searchTraits(model, terms) : undefined;
+  return price || search ? { ...traitsOf(tool), price, search, prepaid: terms.prepaid || undefined } : traitsOf(tool);
 }
 
 function stampCall(
   part: Extract<ModelPart, { type: 'tool' }>,
   front: Front,
   terms: Terms | undefined,
+  model: Model | undefined,
 ): Extract<AnswerPart, { type: 'tool' }> {
   const { id, name, provider } = part;
   const parsed = parseJson(NO_ARGUMENTS.includes(part.arguments.trim()) ? '{}' : part.arguments);
@@ -64,7 +69,7 @@ function stampCall(
     };
   }
   const tool = name === chatRead.name ? chatRead : front.outside.get(name);
-  const outside = READING.get(name) ?? (tool && pricedTraits(tool as Tool, terms));
+  const outside = READING.get(name) ?? (tool && pricedTraits(tool as Tool, terms, model));
   const builtIn = BUILT_IN_PARAMETERS.get(name);
   const args = builtIn ? asMeant(builtIn, parsed.value) : parsed.value;
   const problem = tool && (mismatch(tool.parameters, args) ?? (tool as OutsideTool).problem?.(args));
@@ -94,6 +99,19 @@ function asMeant(parameters: JsonObject, given: JsonObject): JsonObject {
     return [[key, unquoted && 'value' in unquoted && !mismatch(schema, unquoted.value) ? unquoted.value : value]];
   });
   return Object.fromEntries(meant) as JsonObject;
+}
+
+/**
+ * Spares a person a gate whose call is bound to fail. Only an answer's first gated call is looked into, since a later
+ * one may count on what that does. A check that fails says nothing: the call itself will tell.
+ */
+export function lookAhead(parts: AnswerPart[], front: Front, account: string): Promise<void> | undefined {
+  const call = parts.find((part) => part.type === 'tool' && part.outside?.gated);
+  if (call?.type !== 'tool' || call.problem) return undefined;
+  return (front.outside.get(call.name) as OutsideTool).obstacle?.(call.arguments, account).then(
+    (obstacle) => void (call.problem = obstacle),
+    () => undefined,
+  );
 }
 
 /** Whatever a provider reports, the ledger gets whole numbers that are not negative. */

@@ -2,7 +2,7 @@ import { readPart } from '#lib/files';
 import { excerpt } from '#lib/json';
 import { costOf, ModelError, modelPrice, rateOf, type Model, type ModelRequest, type Price } from '#lib/models';
 import { conversationOf, hasMoneyBudget, isSameRate, type TeamInput, type TeamInputs } from '#lib/team';
-import { stampParts, wholeUsage } from './answers.js';
+import { lookAhead, stampParts, wholeUsage } from './answers.js';
 import type { Job, Perform } from './job.js';
 import { requestDigest, type Front } from './prompts/front.js';
 import { summaryDigest, summaryRequest } from './prompts/summary.js';
@@ -111,6 +111,9 @@ export const think: Perform = async (job) => {
     if (failure) return failed(job, failure);
 
     const answer = await model.answer(new LiveRequest(job, request, transcript));
+    const parts = stampParts(answer, front, terms, model);
+    const looking = lookAhead(parts, front, account);
+    if (looking) await looking;
     const agent = turn.member.name;
     if (
       call.kind === 'model' &&
@@ -125,7 +128,7 @@ export const think: Perform = async (job) => {
       call: call.id,
       agent,
       model: model.id,
-      parts: stampParts(answer, front, terms),
+      parts,
       usage,
       cost: price ? costOf(price, usage, answer.written ?? 0) : answer.cost,
       request: request.digest,

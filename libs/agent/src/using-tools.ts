@@ -13,8 +13,11 @@ import {
 import { OutcomeUnknown, traitsOf, WithFiles, type ToolResult } from '#lib/tools';
 import { readChat } from './chat-read.js';
 import type { Job, Perform } from './job.js';
+import { searchWith } from './searching.js';
 
 const MOST_OUTPUT = 100_000;
+
+type Ending = Pick<TeamInputs['tool.returned'], 'status' | 'result' | 'attachments' | 'bill'>;
 
 /** The same for every attempt at the step's next call. */
 export function callKey(stream: string, step: Step): string {
@@ -35,23 +38,28 @@ export const useTool: Perform = async (job) => {
   const step = known(turn.step, 'step');
   const toolCall = known(step.calls[step.next], 'tool call');
   const key = callKey(place.host.stream.id, step);
-  let ending: Pick<TeamInputs['tool.returned'], 'status' | 'result' | 'attachments'>;
+  let ending: Ending;
   // The rules read what a built-in tool has looked up, so that stays as it is.
   const isBuiltIn = toolCall.name === chatRead.name || TEAM_TOOLS.has(toolCall.name);
   const refined = async (text: string): Promise<string> => outputText(isBuiltIn ? text : await place.refine(text, job));
   try {
     const run = await find(job, toolCall.name, key);
     if (!job.isWanted) return undefined;
-    const result = await run(argumentsOf(step, toolCall));
-    const { output, files } = result instanceof WithFiles ? result : { output: result, files: undefined };
-    const attachments = files && (await stored(job, files));
-    ending = { status: 'ok', result: await refined(asText(output)), attachments };
+    const args = argumentsOf(step, toolCall);
+    const search = toolCall.outside?.search;
+    ending = search ? await searchWith(job, search.model, asText(args.query)) : await endingOf(job, await run(args));
+    ending.result = await refined(ending.result);
   } catch (error) {
     const message = await refined(error instanceof Error ? error.message : String(error));
     ending = error instanceof OutcomeUnknown ? unknownOutcome(message) : { status: 'error', result: message };
   }
   return { type: 'tool.returned', actor: job.actor, data: { turn: turn.id, call: call.id, ...ending } };
 };
+
+async function endingOf(job: Job, result: ToolResult): Promise<Ending> {
+  const { output, files } = result instanceof WithFiles ? result : { output: result, files: undefined };
+  return { status: 'ok', result: asText(output), attachments: files && (await stored(job, files)) };
+}
 
 async function stored({ place, signal }: Job, files: WithFiles['files']): Promise<Attachment[]> {
   const { facilities, stream } = place.host;

@@ -80,6 +80,13 @@ export interface ModelAnswer {
   cost?: number;
 }
 
+/** The longest report of a provider's own web search, in tokens. */
+export const SEARCH_OUTPUT = 4000;
+
+export interface Searched extends Pick<ModelAnswer, 'usage' | 'written'> {
+  report: string;
+}
+
 export interface Model {
   /** `provider/name`, or `scripted`. */
   id: string;
@@ -90,7 +97,7 @@ export interface Model {
   /** Makes one attempt, and throws a `ModelError` if it fails. The rules decide about retries. */
   answer(request: ModelRequest): Promise<ModelAnswer>;
   /** The provider's own web search, if it has one. */
-  search?: (query: string, signal: AbortSignal) => Promise<string>;
+  search?: (query: string, stream: string, signal: AbortSignal) => Promise<Searched>;
 }
 
 export class ModelError extends Error {

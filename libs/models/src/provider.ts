@@ -1,21 +1,26 @@
-import type { LanguageModelV3, LanguageModelV3StreamResult } from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3StreamResult, LanguageModelV3Usage } from '@ai-sdk/provider';
 import { isJsonObject } from '#lib/json';
 import { sender, type AddressGuard, type Send } from '#lib/network';
 import type { Usage } from '#lib/team';
-import { hear, type Heard } from './answer-stream.js';
-import { DIALECTS } from './dialects.js';
+import { hear } from './answer-stream.js';
+import { DIALECTS, type Dialect } from './dialects.js';
 import { KINDS, signedIn, type Endpoint } from './endpoints.js';
 import { failureOf, refusedReasoning } from './failures.js';
 import { FairShare } from './fair-share.js';
 import { filesIn, mayBeAboutFiles, withFiles } from './files.js';
-import { BYTES_PER_TOKEN, ModelError, type Model, type ModelAnswer, type ModelRequest } from './model.js';
-import type { Prices } from './prices.js';
+import {
+  BYTES_PER_TOKEN,
+  ModelError,
+  type Model,
+  type ModelAnswer,
+  type ModelRequest,
+  type Searched,
+} from './model.js';
 import { promptFor, toolFor, wellFormed } from './prompt.js';
-import { searchWith } from './searching.js';
+import { hearSearch, searchCall } from './searching.js';
 
 /** What the operator has set for all providers. */
 export interface Conditions {
-  prices?: Prices;
   /** How long a provider may say nothing, in milliseconds. */
   stall: number;
   /** Left out for the operator's own providers. */
@@ -51,10 +56,7 @@ export class Provider {
     return {
       search:
         search &&
-        (async (query, signal) =>
-          searchWith(await this.open(name), search, query, signal).catch((error: unknown) => {
-            throw failureOf(error, endpoint, `${endpoint.name}/${name}`, false);
-          })),
+        ((query, stream, signal) => this.share.run(stream, signal, () => this.search(name, search, query, signal))),
       id: `${endpoint.name}/${name}`,
       contextWindow: endpoint.context_window,
       maxOutput: endpoint.max_output,
@@ -106,10 +108,28 @@ export class Provider {
       // A summary replaces the transcript. A model that spends its whole answer on reasoning would leave nothing.
       if (request.situation.purpose === 'summary' && !parts.some((part) => part.type === 'text' && part.text.trim()))
         throw new ModelError('retryable', 'gave an empty summary of the transcript.', { spent: true });
-      const { usage, written } = usageOf(heard, request);
+      const { usage, written } = usageOf(heard.usage, [request.system, request.tools, request.messages], heard.parts);
       return { parts, usage, written, cutOff: heard.cutOff };
     } catch (error) {
       hangUp.abort();
+      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
+    }
+  }
+
+  private async search(
+    name: string,
+    tool: NonNullable<Dialect['search']>,
+    query: string,
+    signal: AbortSignal,
+  ): Promise<Searched> {
+    const { endpoint } = this;
+    let begun = false;
+    try {
+      const { stream } = await (await this.open(name)).doStream(searchCall(tool, query, signal));
+      begun = true;
+      const { report, usage } = await hearSearch(stream);
+      return { report, ...usageOf(usage, query, report) };
+    } catch (error) {
       throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
     }
   }
@@ -160,15 +180,12 @@ export class Provider {
 }
 
 /** Where an endpoint reports nothing, sizes stand in: otherwise no budget would ever stop it. */
-function usageOf(
-  { usage, parts }: Heard,
-  { system, tools, messages }: ModelRequest,
-): { usage: Usage; written: number } {
+function usageOf(usage: LanguageModelV3Usage, sent: unknown, received: unknown): { usage: Usage; written: number } {
   const guess = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / BYTES_PER_TOKEN);
   const within = (most: number, tokens = 0): number => Math.max(0, Math.min(tokens, most));
   const { total, cacheRead, cacheWrite } = usage.inputTokens;
-  const all = within(2 ** 31, total) || guess([system, tools, messages]);
+  const all = within(2 ** 31, total) || guess(sent);
   const cached = within(all, cacheRead);
-  const output = within(2 ** 31, usage.outputTokens.total) || guess(parts);
+  const output = within(2 ** 31, usage.outputTokens.total) || guess(received);
   return { usage: { input: all - cached, cached, output }, written: within(all - cached, cacheWrite) };
 }

@@ -38,8 +38,12 @@ export const usage: Projection<TeamEvent> = (event, rows) => {
     const { agent, model = 'default', tokens, cost = 0 } = event.data;
     rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model, assumed_tokens: tokens, cost });
   } else if (event.type === 'tool.charged') {
-    const { agent, tool, cost } = event.data;
-    rows.put(USAGE, { ...NOTHING, day: dayOf(event.time), agent, model: `tool:${tool}`, calls: 1, cost });
+    const { agent, tool, cost, usage: tokens, unpriced } = event.data;
+    rows.put(USAGE, {
+      ...NOTHING,
+      ...(tokens && { input_tokens: tokens.input, cached_tokens: tokens.cached, output_tokens: tokens.output }),
+      ...{ day: dayOf(event.time), agent, model: `tool:${tool}`, calls: 1, unpriced_calls: unpriced ? 1 : 0, cost },
+    });
   } else if (event.type === 'team.forked') {
     // The calls that a fork copied are the original's.
     rows.clear(USAGE);

@@ -1,5 +1,14 @@
 export type { Gate, Verdict } from './approvals/events.js';
-export type { AnswerPart, Call, CallFailure, Debt, OutsideTraits, ToolCall, Usage } from './calls/events.js';
+export type {
+  AnswerPart,
+  Call,
+  CallFailure,
+  Debt,
+  OutsideTraits,
+  SearchBill,
+  ToolCall,
+  Usage,
+} from './calls/events.js';
 export { unknownOutcome } from './calls/abandon.js';
 export { CUT_OFF, textOf } from './calls/results.js';
 export { argumentsOf } from './calls/tool-calls.js';

@@ -30,6 +30,8 @@ export interface OutsideTool {
   timeout?: number;
   /** What is wrong with arguments that match `parameters`. It goes back to the model before any person is asked. */
   problem?(args: JsonObject): string | undefined;
+  /** For a gated tool: why a call would fail as things stand. It too goes back to the model first. It must be quick. */
+  obstacle?(args: JsonObject, account: string): Promise<string | undefined>;
   /** What it throws goes to the model as the call's error. */
   run(args: JsonObject, context: ToolContext): ToolResult | Promise<ToolResult>;
 }

@@ -10,7 +10,10 @@ export type OfferedTool = Omit<OutsideTool, 'run'> & { service: number };
 /** An MCP server's tool. `version` is that of its definition. */
 export type ServerTool = OutsideTool & { version: number };
 
-export type Tool = OutsideTool | OfferedTool | ServerTool;
+/** A model whose provider has a web search does this tool's work itself, and is charged for it. */
+export type SearchTool = OutsideTool & { searches: true };
+
+export type Tool = OutsideTool | OfferedTool | ServerTool | SearchTool;
 
 /** Whom tools are asked for. `team` is the live value, which only the rules may change. */
 export interface ToolScope {

@@ -4,7 +4,11 @@ import { aside, MUSTER, trouble, type Sentences } from './phrases.js';
 export const creditSentences: Sentences = {
   'call.queued': () => aside("waits for one of the provider's slots"),
   'call.admitted': () => aside('got a slot at the provider'),
-  'tool.charged': ({ agent, tool, cost }) => aside(`was charged ${inDollars(cost)} for ${tool}`, agent),
+  'tool.charged': ({ agent, tool, cost, usage }) =>
+    aside(
+      `was charged ${inDollars(cost)}${usage ? ` and ${usage.input + usage.output} tokens` : ''} for ${tool}`,
+      agent,
+    ),
   'credit.borrowed': ({ amount }) => aside(`borrowed ${inDollars(amount)} of the account's balance`, MUSTER),
   'credit.recalled': () => aside('was asked to give back the credit that it is not using', MUSTER),
   'credit.refused': ({ balance }) => trouble(`heard that the balance is down to ${inDollars(balance)}`, MUSTER),

@@ -14,7 +14,7 @@ import {
   type ModelSource,
 } from '#lib/models';
 import type { AddressGuard } from '#lib/network';
-import { Refusal } from '#lib/rules';
+import { known, Refusal } from '#lib/rules';
 import { identityOf } from '#lib/team';
 import { FIRST_ACCOUNT } from '../access/roles.js';
 import type { Credential } from './credentials.js';
@@ -96,8 +96,8 @@ export class ModelKeys {
     const withKey = (key: string): Provider => {
       const endpoint = { ...base, key, bearer, keySource: `what was given to: ${commandFor(credential)}` };
       const [slot, version] = [JSON.stringify([account, holder, name]), JSON.stringify(endpoint)];
-      const known = this.providers.get(slot);
-      if (known?.version === version) return known.provider;
+      const kept = this.providers.get(slot);
+      if (kept?.version === version) return kept.provider;
       const provider = new Provider(endpoint, { ...this.conditions, guard });
       this.providers.set(slot, { version, provider });
       return provider;
@@ -107,19 +107,21 @@ export class ModelKeys {
 
     const fresh = async (refused?: string): Promise<Provider> =>
       withKey(await this.logins.token(credential, refused).catch(asModelError));
-    const model = (id: string): Model => ({
-      ...stored.model(id),
-      async answer(request) {
+    const model = (id: string): Model => {
+      const loggedIn = async <T>(use: (model: Model) => Promise<T>): Promise<T> => {
         const first = await fresh();
-        return first
-          .model(id)
-          .answer(request)
-          .catch(async (error: unknown) => {
-            if (!(error instanceof KeyRefused)) throw error;
-            return (await fresh(first.endpoint.key)).model(id).answer(request);
-          });
-      },
-    });
+        return use(first.model(id)).catch(async (error: unknown) => {
+          if (!(error instanceof KeyRefused)) throw error;
+          return use((await fresh(first.endpoint.key)).model(id));
+        });
+      };
+      const plain = stored.model(id);
+      return {
+        ...plain,
+        answer: (request) => loggedIn((model) => model.answer(request)),
+        search: plain.search && ((...query) => loggedIn(({ search }) => known(search, 'search')(...query))),
+      };
+    };
     return { endpoint: stored.endpoint, model, defaultModel: async () => (await fresh()).defaultModel() };
   }
 }

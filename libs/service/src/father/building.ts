@@ -10,6 +10,7 @@ import {
   teamFileProblems,
 } from '#lib/api';
 import { listed } from '#lib/json';
+import { isRefusal } from '#lib/rules';
 import { COMPOSER, FATHER, fold, DEFAULT_TEAM, type Problem } from '#lib/team';
 import type { OutsideTool } from '#lib/tools';
 import type { Parts } from '../parts.js';
@@ -68,6 +69,11 @@ function joined(old: string[] | undefined, more: string[] | undefined): string[]
   return more?.length ? [...new Set([...(old ?? []), ...more])] : old;
 }
 
+/** The words in which a read says that what it asked for does not exist. */
+function missing(error: unknown): string | undefined {
+  return isRefusal(error, 'not_found') ? (error as Error).message : undefined;
+}
+
 /** The tools that change the account. `own` says whether a tool's name is one of Agent Father's. */
 export function buildingTools(parts: Parts, own: (tool: string) => boolean): OutsideTool[] {
   /** The rules give these to no member whatever its profile says. This only tells the model so in good time. */
@@ -88,6 +94,11 @@ export function buildingTools(parts: Parts, own: (tool: string) => boolean): Out
         ...teamFileProblems(plan, parts.options.caps),
         ...plan.agents.flatMap(({ tools }, at) => reserved(['agents', at], tools)),
       ],
+      obstacle: ({ name: team }, read) =>
+        read('team.get', { team }).then(
+          ({ name }) =>
+            `There is already a team ${JSON.stringify(name)}. Look at it with team_read, or choose another name.`,
+        ),
       async run(plan, { change }) {
         const { name, warnings } = await change('team.apply', { ...plan, only_new: true });
         const members = plan.agents.map((agent) => agent.name);
@@ -105,6 +116,11 @@ export function buildingTools(parts: Parts, own: (tool: string) => boolean): Out
         'Add one member to a team that exists, after approval. In the team "default" it is a bot of its own.',
       input: NewMember,
       problems: ({ agent }) => reserved(['agent'], agent.tools),
+      obstacle: ({ team, agent }, read) =>
+        read('team.get', { team }).then(({ name, members }) => {
+          const namesake = members.find((member) => fold(member.name) === fold(agent.name));
+          return namesake && `${name} already has a member named ${JSON.stringify(namesake.name)}.`;
+        }, missing),
       async run({ team, agent: profile, edges }, { change }) {
         // What the person approved is all that it gets: no bundled skills, and no turn that nobody asked for.
         const added = await change('agent.create', { team, profile, edges, start: 'empty', introduce: false });
@@ -122,6 +138,7 @@ export function buildingTools(parts: Parts, own: (tool: string) => boolean): Out
         if (tools.length + skills.length + approve.length > 0) return reserved([], tools);
         return [{ path: [], message: 'names no tool and no skill.' }];
       },
+      obstacle: ({ team, agent }, read) => read('agent.get', { team, agent }).then(() => undefined, missing),
       async run({ team, agent, ...more }, { read, change }) {
         const { profile: old } = await read('agent.get', { team, agent });
         const tools = joined(old.tools, more.tools);

@@ -12,6 +12,7 @@ import {
 import type { Json, JsonObject } from '#lib/json';
 import { COMPOSER, type Problem } from '#lib/team';
 import type { OutsideTool } from '#lib/tools';
+import type { Principal } from '../access/roles.js';
 import { requestKey } from '../admission.js';
 import type { Parts } from '../parts.js';
 
@@ -32,10 +33,18 @@ interface ComposerTool<Arguments extends object> {
   readOnly?: true;
   /** What is wrong with arguments of the right shape, as far as can be told without looking at the account. */
   problems?(args: Arguments): Problem[];
+  /** Why the account, as it is now, would refuse the call. */
+  obstacle?(args: Arguments, read: Reach['read']): Promise<string | undefined>;
   run(args: Arguments, reach: Reach): Promise<Json | object>;
 }
 
 const TIMEOUT = 120_000;
+const LOOK_AHEAD = 5000;
+
+/** Not an owner, so that nothing takes it for the operator. */
+function principalOf(account: string): Principal {
+  return { account, name: 'Agent Father', role: 'member' };
+}
 
 function schemaOf(shape: Shape, hidden: string[] = []): JsonObject {
   const fields = fieldsOf(shape).filter(({ name }) => !hidden.includes(name));
@@ -48,6 +57,10 @@ export function composerTool<Arguments extends object>(parts: Parts, tool: Compo
     const { value, problems } = inspect(input, given);
     return { value, problems: problems.length > 0 ? problems : (tool.problems?.(value) ?? []) };
   };
+  const reader =
+    (account: string, signal: AbortSignal): Reach['read'] =>
+    (operation, input) =>
+      parts.perform(operation, input, { principal: principalOf(account) }, signal);
   return {
     ...{ name, description, toolset: COMPOSER, repeatable: true, gated: !readOnly, timeout: TIMEOUT },
     parameters: schemaOf(input, hidden),
@@ -55,15 +68,16 @@ export function composerTool<Arguments extends object>(parts: Parts, tool: Compo
       const causes = examine(given).problems.map(({ path, message }) => `${describePath(path)} ${message}`);
       return causes.join(' ').replace(/\.$/, '') || undefined;
     },
+    obstacle: async (given, account) =>
+      tool.obstacle?.(examine(given).value, reader(account, AbortSignal.timeout(LOOK_AHEAD))),
     async run(given, { account, key, signal }) {
       // A person may have edited the arguments at the gate.
       const { value, problems } = examine(given);
       if (problems.length > 0) throw invalid(problems);
-      // Not an owner, so that nothing takes it for the operator.
-      const principal = { account, name: 'Agent Father', role: 'member' } as const;
+      const principal = principalOf(account);
       const request = requestKey(key, name, value);
       return (await tool.run(value, {
-        read: (operation, input) => parts.perform(operation, input, { principal }, signal),
+        read: reader(account, signal),
         change: (operation, input) => parts.perform(operation, input, { principal, request }),
       })) as Json;
     },

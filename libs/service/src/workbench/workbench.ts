@@ -82,7 +82,7 @@ export class Workbench extends Feature {
     const problems = {
       terminal: has('terminal') && (await this.knownSandboxProblem()),
       files: has('files') && this.workspaces.problem,
-      web_search: has('web_search') && !(await this.searchFor(scope).catch(() => true)) && NO_SEARCH,
+      web_search: has('web_search') && !(await this.canSearch(scope).catch(() => true)) && NO_SEARCH,
       skills: has('skills')
         ? strange.length > 0 && `there is no skill ${listed(strange)}. Skills: ${listed(known)}.`
         : skills.length > 0 && 'it lists skills, but skills is not among its tools.',
@@ -143,17 +143,17 @@ export class Workbench extends Feature {
       }),
       ...fileTools(workplace),
       this.webFetch,
-      webSearch(() => this.searchFor(scope)),
+      webSearch(this.searchService),
       skillRead(skillsOf(team, member.profile), isEquipped(team, member, TERMINAL) ? workplace : undefined),
     ];
   }
 
-  private async searchFor(scope: ToolScope): Promise<SearchWeb | undefined> {
+  private async canSearch(scope: ToolScope): Promise<boolean> {
     const { account, team, member } = scope;
-    if (member.profile.remote) return this.searchService;
+    if (this.searchService || member.profile.remote) return this.searchService !== undefined;
     const name = member.profile.model ?? team.settings.model;
     const { search } = await this.parts.resolveModel({ account, name, script: team.settings.script, scope });
-    return search ?? this.searchService;
+    return search !== undefined;
   }
 
   /** A sandbox that has worked is not tried again for each team. */

@@ -20,7 +20,11 @@ export function modelOf({ settings }: Team, { member: { profile }, onFallback }:
 /** The worst case of the turn's next call. Undefined for a model call that the agent has not measured. */
 export function needOf(team: Team, turn: Turn): Amount | undefined {
   const tool = turn.step?.calls[turn.step.next];
-  if (tool) return { tokens: 0, cost: tool.outside?.price ?? 0 };
+  if (tool) {
+    const { price = 0, search } = tool.outside ?? {};
+    const tokens = search?.tokens ?? 0;
+    return { tokens, cost: price + worstCost(search?.rate, tokens) };
+  }
   const model = modelOf(team, turn);
   if (turn.member.profile.remote || model === 'scripted') return FREE;
   return turn.needs ? { tokens: turn.needs, cost: worstCost(team.budget.rates.get(model), turn.needs) } : undefined;

@@ -9,8 +9,8 @@ export function abandonCall(d: TeamDecision, turn: Turn, reason: CallEvents['cal
   const call = known(turn.call, 'call');
   const { id, kind, reserved: tokens, model, unmade } = call;
   const abandoned = d.emit('call.abandoned', { turn: turn.id, call: id, kind, reason }, turn.chain.id);
-  if (isToolOut(call)) chargeTool(d, turn, call, abandoned);
-  if (tokens > 0 && !unmade) assumeUsage(d, turn, call, { model, tokens }, abandoned);
+  if (isToolOut(call)) chargeTool(d, turn, call, undefined, abandoned);
+  else if (tokens > 0 && !unmade) assumeUsage(d, turn, call, { model, tokens }, abandoned);
   return abandoned;
 }
 

@@ -25,6 +25,8 @@ export interface OutsideTraits {
   version?: Seq;
   /** For each call, in millionths of a dollar. */
   price?: number;
+  /** The call is a web search by the agent's provider, for which so many tokens are reserved. */
+  search?: { model: string; tokens: number; rate?: Rate };
   /** Set with a price, if the account has a balance to pay it from. */
   prepaid?: true;
 }
@@ -97,6 +99,12 @@ interface Charge {
   prepaid?: true;
 }
 
+/** What a provider's search has used. `cost` is left out if the model has no price. */
+export interface SearchBill {
+  usage: Usage;
+  cost?: number;
+}
+
 export type CallFailure = 'retryable' | 'fatal' | 'context_full' | 'under_reserved';
 
 export interface CallInputs {
@@ -124,7 +132,12 @@ export interface CallInputs {
     rate?: Rate;
     prepaid?: true;
   };
-  'tool.returned': OfCall & { status: 'ok' | 'error' | 'unknown'; result: string; attachments?: Attachment[] };
+  'tool.returned': OfCall & {
+    status: 'ok' | 'error' | 'unknown';
+    result: string;
+    attachments?: Attachment[];
+    bill?: SearchBill;
+  };
   /** The host that was making the open calls is gone. */
   'calls.lost': Record<string, never>;
   'calls.returned': { turns: Seq[] };
@@ -148,7 +161,7 @@ export interface CallEvents extends CallInputs {
   'call.abandoned': OfCall & { kind: Call['kind']; reason: 'stopped' | 'timeout' | 'lost' | 'unmade' };
   /** What a call without an answer may have spent. */
   'usage.assumed': Charge & { model?: string; tokens: number; cost?: number };
-  'tool.charged': Charge & { tool: string; cost: number };
+  'tool.charged': Charge & { tool: string; cost: number; usage?: Usage; unpriced?: true };
   'fallback.chosen': { turn: Seq; model: string };
   /** Without `result`, the result is that of the `tool.returned` that caused this. */
   'tool.finished': {
@@ -191,6 +204,12 @@ function noteCertainty({ uncertain }: Team, status: CallEvents['tool.finished'][
   if (uncertain.size > MOST_UNCERTAIN) uncertain.delete(uncertain.values().next().value as string);
 }
 
+function addTokens({ chain: { usage: total } }: Turn, { input, cached, output }: Usage): void {
+  total.input_tokens += input;
+  total.cached_tokens += cached;
+  total.output_tokens += output;
+}
+
 function closeCall(team: Team, id: Seq): { turn: Turn; call: Call } {
   const turn = turnOf(team, id);
   const call = known(turn.call, 'call');
@@ -212,7 +231,8 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     const turn = turnOf(team, id);
     const lease = kind === 'remote' ? turn.holder : undefined;
     const { rates, loan } = team.budget;
-    const [rate, { prepaid }] = [rates.get(model), loan];
+    const rate = kind === 'tool' ? turn.step?.calls[turn.step.next]?.outside?.search?.rate : rates.get(model);
+    const { prepaid } = loan;
     turn.call = { id: seq, kind, until, lease, model, reserved, cost, rate, prepaid, unmade: false };
     hold(team, turn.member, turn.call, 1);
     if (kind === 'tool' || kind === 'service') turn.unpaidSince = undefined;
@@ -222,9 +242,7 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
     const { turn, call } = closeCall(team, id);
     const total = turn.chain.usage;
     if (call.kind !== 'remote') total.model_calls++;
-    total.input_tokens += usage.input;
-    total.cached_tokens += usage.cached;
-    total.output_tokens += usage.output;
+    addTokens(turn, usage);
     if (scripted) total.scripted_calls++;
     else if (cost === undefined) total.unpriced_calls++;
     if (!scripted) spend(team, turn, { tokens: usage.input + usage.output, cost: cost ?? 0 }, call.prepaid);
@@ -273,8 +291,11 @@ export const evolveCalls: Evolvers<Team, CallEvents> = {
   'usage.assumed'(team, { turn, tokens, cost = 0, prepaid }) {
     spend(team, turnOf(team, turn), { tokens, cost }, prepaid);
   },
-  'tool.charged'(team, { turn, cost, prepaid }) {
-    spend(team, turnOf(team, turn), { tokens: 0, cost }, prepaid);
+  'tool.charged'(team, { turn: id, cost, usage, unpriced, prepaid }) {
+    const turn = turnOf(team, id);
+    if (usage) addTokens(turn, usage);
+    if (unpriced) turn.chain.usage.unpriced_calls++;
+    spend(team, turn, { tokens: usage ? usage.input + usage.output : 0, cost }, prepaid);
   },
   'fallback.chosen'(team, { turn: id }) {
     Object.assign(turnOf(team, id), { onFallback: true, retries: 0, needs: 0 });

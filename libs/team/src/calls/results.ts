@@ -72,7 +72,7 @@ function takeSummary(d: TeamDecision, turn: Turn): void {
 
 export function takeToolResult(d: TeamDecision, returned: CallInputs['tool.returned']): void {
   const { turn, call } = acceptResult(d, returned, 'tool');
-  chargeTool(d, turn, call);
+  chargeTool(d, turn, call, returned.bill);
   const { status, result } = returned;
   // A failure's text is short and the rules quote it; a result may be large, and is logged once.
   const ruled = status === 'ok' ? runLookedUp(d, turn, result) : undefined;

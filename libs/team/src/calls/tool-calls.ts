@@ -73,13 +73,17 @@ function runTool(d: TeamDecision, turn: Turn, step: Step, call: ToolCall): Endin
   if (rule && !rule.looksUp) return runRule(d, turn, rule, args);
   if (team.paused || member.paused) {
     d.emit('turn.held', { turn: turn.id, reason: 'parked' }, chain.id);
-  } else if (outside?.price && !reservation(team, turn)) {
+    return undefined;
+  }
+  const reserved = reservation(team, turn);
+  if (!reserved) {
     waitForBudget(d, turn);
   } else {
     const until = d.now + (outside?.timeout ?? 0);
     const started = { tool: name, agent: member.name, thread: chain.thread, attempt: turn.restarts + 1, until };
     const kind = outside?.service ? 'service' : 'tool';
-    d.emit('call.started', { turn: turn.id, kind, ...started, cost: outside?.price }, chain.id);
+    const worstCase = { reserved: reserved.tokens || undefined, cost: reserved.cost || undefined };
+    d.emit('call.started', { turn: turn.id, kind, ...started, ...worstCase }, chain.id);
   }
   return undefined;
 }

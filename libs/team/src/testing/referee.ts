@@ -166,7 +166,7 @@ export const PROMISES: Record<string, Check> = {
       if (type === 'member.changed') Object.assign(members.get(data.name) ?? {}, { budget: data.budget });
       if (type === 'turn.started') agents.set(seq, data.agent);
       if (type === 'usage.assumed') charge(data.turn, data.tokens, data.cost);
-      if (type === 'tool.charged') charge(data.turn, 0, data.cost);
+      if (type === 'tool.charged') charge(data.turn, data.usage ? data.usage.input + data.usage.output : 0, data.cost);
       if (type === 'model.answered' && !data.scripted) {
         charge(data.turn, data.usage.input + data.usage.output, data.cost);
         assert((data.cost ?? 0) <= (open.get(data.call)?.usd ?? 0), `more than was reserved at ${seq}`);

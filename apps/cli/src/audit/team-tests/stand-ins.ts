@@ -17,7 +17,10 @@ export function stubbed({ name, toolset, gated, result, error }: ToolStub): Outs
 export function disarmed(tool: Tool, standIns: OutsideTool[]): OutsideTool {
   const given = standIns.findLast(({ name }) => name === tool.name);
   const lack = `This test has no stand-in for ${tool.name}. Add one under "tools".`;
-  return { ...tool, run: (args, context) => (given ? given.run(args, context) : Promise.reject(new Error(lack))) };
+  const run: OutsideTool['run'] = (args, context) =>
+    given ? given.run(args, context) : Promise.reject(new Error(lack));
+  // A real model's provider must not search in its place either.
+  return Object.assign({ ...tool, run }, { searches: undefined });
 }
 
 function answerOf({ parts, usage, cut_off }: TeamEvents['model.answered']): ModelAnswer {

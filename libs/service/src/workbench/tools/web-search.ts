@@ -1,7 +1,7 @@
 import { excerpt, isJsonObject, parseJson, type Json, type JsonObject } from '#lib/json';
-import type { Environment, Model } from '#lib/models';
+import type { Environment } from '#lib/models';
 import { SettingError, type Send } from '#lib/network';
-import type { OutsideTool } from '#lib/tools';
+import type { SearchTool } from '#lib/tools';
 import { outsideTool, text } from './parameters.js';
 import { bodyOf, reach } from './web-fetch.js';
 
@@ -11,7 +11,7 @@ const MOST_RESULTS = 10;
 export const NO_SEARCH =
   "its model's provider has no search of its own. The operator can set MUSTER_SEARXNG_URL or BRAVE_API_KEY.";
 
-export type SearchWeb = NonNullable<Model['search']>;
+export type SearchWeb = (query: string, signal: AbortSignal) => Promise<string>;
 
 /** The search service that the operator has set up, if any. */
 export function searchService(env: Environment, send: Send): SearchWeb | undefined {
@@ -55,8 +55,8 @@ function listOf(results: Json | undefined): string {
     .join('\n\n');
 }
 
-export function webSearch(searchFor: () => Promise<SearchWeb | undefined>): OutsideTool {
-  return outsideTool<{ query: string }>({
+export function webSearch(search: SearchWeb | undefined): SearchTool {
+  const tool = outsideTool<{ query: string }>({
     name: 'web_search',
     toolset: 'web',
     description: 'Searches the web, and gives what was found with its addresses. Read a source before you rely on it.',
@@ -65,9 +65,9 @@ export function webSearch(searchFor: () => Promise<SearchWeb | undefined>): Outs
     repeatable: true,
     timeout: 180_000,
     async run({ query }, { signal }) {
-      const search = await searchFor();
       if (!search) throw new Error(`This agent cannot search: ${NO_SEARCH}`);
       return (await search(query, signal)) || 'Nothing was found.';
     },
   });
+  return { ...tool, searches: true };
 }
