@@ -14,7 +14,6 @@ import { emptyPeerState, type PeerState } from './peers/events.js';
 import { emptyMissionState, type MissionState } from './missions/events.js';
 import { emptyScreenState, type ScreenState } from './screens/events.js';
 import { emptyLedger, type Ledger } from './budgets/ledger.js';
-import type { Meter } from './budgets/meter.js';
 import type { Workplace } from './equipment/workbench.js';
 import type { Errand } from './errands/events.js';
 import type { Deadline } from './deadlines.js';
@@ -98,8 +97,6 @@ export interface Member {
   /** The digests of the front of its prompt, as last logged. */
   front: string[];
   workplace?: Workplace;
-  /** Made with its first call. */
-  meter?: Meter;
 }
 
 export type Metadata = JsonObject;

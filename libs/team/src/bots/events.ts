@@ -1,4 +1,6 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
+import { adoptSpending } from '../budgets/ledger.js';
+import type { Spending } from '../budgets/meter.js';
 import type { ChatInputs } from '../chat/events.js';
 import type { Attachment, DeclaredSkill } from '../equipment/workbench.js';
 import type { Note } from '../memory/events.js';
@@ -59,6 +61,7 @@ export interface MoveLetter extends Belongings, CarriedChat {
   routines: CarriedRoutine[];
   paused: boolean;
   turns: number;
+  spent: Spending;
 }
 
 export type BotLetter = MoveLetter;
@@ -88,7 +91,7 @@ export interface BotEvents extends BotInputs {
   'move.started': { agent: string; to: string };
   /** Without `refused`, the other team has the agent now. */
   'move.ended': { agent: string; to: string; refused?: string };
-  'move.arrived': { agent: string; from: string; identity: string; turns: number };
+  'move.arrived': { agent: string; from: string; identity: string; turns: number; spent: Spending };
   'message.carried': CarriedMessage & { thread: string };
   /** The agent's transcript in the thread begins with this text. */
   'context.carried': { agent: string; thread: string; text: string };
@@ -122,9 +125,10 @@ export const evolveBots: Evolvers<Team, BotEvents> = {
   'move.ended'(team, { agent }) {
     team.bots.leaving.delete(memberOf(team, agent).id);
   },
-  'move.arrived'(team, { agent, identity, turns }) {
+  'move.arrived'(team, { agent, identity, turns, spent }) {
     const member = memberOf(team, agent);
     member.turnsEnded = turns;
+    adoptSpending(team, member, spent);
     team.bots.identities.set(member.id, identity);
   },
 };

@@ -1,3 +1,4 @@
+import { limitsOn } from '../budgets/limits.js';
 import { agent, ann, crew, given, person, request, tool } from '../testing/index.js';
 
 const chat = agent('ann', '@bot/ann');
@@ -36,6 +37,19 @@ it('moves once, however often the letter is carried', () => {
   expect(from.all.of('member.removed')).toEqual([{ name: 'ann', moved: true }]);
   expect(from.all.of('edges.changed').at(-1).edges).toEqual([{ from: 'bob', to: 'cy' }]);
   expect(from.team.settings.entry).toBe('bob');
+});
+
+it('takes what it has spent along, to count against its own budget and not against the team', () => {
+  const agents = [{ name: 'ann', budget: { daily_tokens: 1e6, total_tokens: 1e6 } }];
+  const from = given(
+    crew({ agents }),
+    writes('Hi'),
+    chat.says('Done', { usage: { input: 700, cached: 0, output: 0 } }),
+  );
+  const to = desk();
+  from.when(moves('desk', 1));
+  carry(from, to);
+  expect(limitsOn(to.team, [to.team.members.get('ann')]).map(({ spent }) => spent)).toEqual([0, 700, 700]);
 });
 
 it('does no work in the old team while the letter is out, and all of it after a refusal', () => {

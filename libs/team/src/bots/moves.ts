@@ -1,4 +1,5 @@
 import { known, Refusal, type Letter } from '#lib/rules';
+import { spendingOf } from '../budgets/ledger.js';
 import type { TeamEvent, TeamEvents } from '../events.js';
 import { isBuiltIn } from '../roster/built-in.js';
 import { findMember, memberOf } from '../roster/members.js';
@@ -49,6 +50,7 @@ export function startMove(d: TeamDecision, request: BotInputs['agent_move.reques
     from: team.settings.name,
     ...belongingsOf(team, member),
     routines: routinesToCarry(team, member),
+    spent: spendingOf(team, member),
     ...{ identity, paused, turns, messages, context },
   };
   d.emit('move.started', { agent: name, to });
@@ -57,7 +59,7 @@ export function startMove(d: TeamDecision, request: BotInputs['agent_move.reques
 }
 
 export function receiveAgent(d: TeamDecision, letter: MoveLetter): void {
-  const { from, identity, turns, paused, messages, context } = letter;
+  const { from, identity, turns, spent, paused, messages, context } = letter;
   requirePlaceFor(d.state, letter);
   const member = settleIn(d, letter);
   const [agent, thread] = [member.name, chatThread(member)];
@@ -65,7 +67,7 @@ export function receiveAgent(d: TeamDecision, letter: MoveLetter): void {
   adoptRoutines(d, member, letter.routines);
   for (const message of messages) d.emit('message.carried', { ...message, thread });
   if (context !== undefined) d.emit('context.carried', { agent, thread, text: context });
-  d.emit('move.arrived', { agent, from, identity, turns });
+  d.emit('move.arrived', { agent, from, identity, turns, spent });
 }
 
 export function concludeMove(

@@ -1,5 +1,6 @@
-import { after, ann, bob, crew, cy, given, HOUR, person, restart, tool } from '../testing/index.js';
+import { after, ann, bob, crew, cy, given, HOUR, person, request, restart, tool } from '../testing/index.js';
 import { spentToday } from './ledger.js';
+import { limitsOn } from './limits.js';
 import { DAY } from '../roster/limits.js';
 
 const using = (input, cached = 0) => ({ usage: { input, cached, output: 0 } });
@@ -56,6 +57,18 @@ it('fails a turn that seven days did not pay for', () => {
 it('counts neither cached input nor scripted answers', () => {
   const { team } = given(small, everyone, ann.says('a', using(7, 9000)), bob.says('b', { scripted: true }));
   expect(spentToday(team, team.time)).toBe(7);
+});
+
+it.each([
+  ['it', crew({ agents: ['bob'] })],
+  ['its team', request('team_delete.requested', {})],
+])("renews a member's total, and not its day, when %s is removed and made again", (_, removal) => {
+  const file = crew({ agents: [{ name: 'ann', budget: { daily_tokens: 1e6, total_tokens: 1e6 } }, 'bob'] });
+  const story = given(file, person.says('go'), ann.says('done', using(700)), removal, file);
+  const { team } = story;
+  expect(limitsOn(team, [team.members.get('ann')]).map(({ spent }) => spent)).toEqual([700, 700, 0]);
+  story.when(crew({ agents: ['bob'] }), after(31 * DAY), person.says('go'), bob.says('done'));
+  expect([...story.team.budget.members.keys()]).toEqual(['bob']);
 });
 
 describe('in dollars', () => {

@@ -34,8 +34,9 @@ function limitsOf(budget: Budget, meter: Meter | undefined, moment: Moment, agen
 /** The team's limits, and then those of these members. */
 export function limitsOn(team: Team, members: Member[], moment: Moment = team): Limit[] {
   const limits = limitsOf(team.settings, team.budget, moment);
-  for (const { profile, meter, name } of members)
-    if (profile.budget) limits.push(...limitsOf(profile.budget, meter, moment, name));
+  for (const { profile, key, id, name } of members)
+    if (profile.budget)
+      limits.push(...limitsOf(profile.budget, team.budget.members.get(key), { time: moment.time, born: id }, name));
   return limits;
 }
 

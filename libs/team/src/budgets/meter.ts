@@ -11,11 +11,13 @@ export const PERIODS = ['daily', 'monthly', 'total'] as const;
 export type Period = (typeof PERIODS)[number];
 
 /** What a team or a member has spent in the latest of each period, and what its open calls may still spend. */
-export interface Meter extends Record<Period, Amount & { period: number }> {
+export interface Meter extends Spending {
   held: Amount;
 }
 
-/** When a meter is read. A team that is deleted and applied again begins a new total, but not a new day. */
+export type Spending = Record<Period, Amount & { period: number }>;
+
+/** When a meter is read. A team or a member that is removed and made again begins a new total, but not a new day. */
 export interface Moment {
   time: Instant;
   born: Seq;
@@ -40,7 +42,7 @@ function periodAt(period: Period, { time, born }: Moment): number {
   return period === 'daily' ? dayOf(time) : dayOf(time) - new Date(time).getUTCDate() + 1;
 }
 
-export function spentIn(meter: Meter | undefined, period: Period, moment: Moment): Amount {
+export function spentIn(meter: Spending | undefined, period: Period, moment: Moment): Amount {
   return meter?.[period].period === periodAt(period, moment) ? meter[period] : NOTHING;
 }
 
