@@ -127,11 +127,26 @@ async function numbersAndSearches(settings) {
 
 it('numbers, searches, unpublishes and keeps imports private', () => numbersAndSearches());
 
+it("caps an account's presets, and lets the operator take down what another has published", () => capsAndTakesDown());
+
+async function capsAndTakesDown(settings) {
+  const { main, other } = await market({ ...settings, presetStorage: 30_000 });
+  const publish = async (letter) => {
+    await other.team('big', [{ name: 'bot', soul: letter.repeat(15_000) }]);
+    return other.call('preset.publish', { team: 'big' });
+  };
+  await publish('a');
+  await expect(publish('b')).rejects.toThrow('at most 30000 bytes');
+  await main.call('preset.publish', { team: 'news' });
+  await main.call('preset.unpublish', { publisher: 'other', preset: 'big' });
+  expect((await publish('b')).version).toBe(2);
+}
+
 describeWith(['initdb'], 'on Postgres', () => {
-  it('does the same', async () => {
+  it.each([numbersAndSearches, capsAndTakesDown])('does the same: %p', async (story) => {
     const { url } = await startPostgres();
     const env = { MUSTER_DATABASE_URL: url, MUSTER_SECRET: 's'.repeat(43), MUSTER_TOKEN: 'mst_of_the_operator' };
-    await numbersAndSearches({ env, data: undefined });
+    await story({ env, data: undefined });
   });
 });
 

@@ -68,6 +68,7 @@ export function configure(settings: ServerSettings): ServerConfig {
     token: env.MUSTER_TOKEN?.trim() || (data ? kept(join(data, FILES.token), newToken) : derived),
     node: env.MUSTER_NODE || (port === 0 ? undefined : `${hostname()}:${port}`),
     caps: capsFrom(env),
+    presetStorage: env.MUSTER_MAX_PRESET_STORAGE ? whole(env, 'MUSTER_MAX_PRESET_STORAGE', 0) : undefined,
     grace: env.MUSTER_GRACE_SECONDS ? whole(env, 'MUSTER_GRACE_SECONDS', 0) * 1000 : undefined,
     bodyLimit: whole(env, 'MUSTER_MAX_REQUEST_BYTES', 2 * 1024 * 1024),
     // A setting that is undefined, as a flag that was not given is, leaves the environment's value.

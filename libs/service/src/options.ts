@@ -28,6 +28,8 @@ export interface MusterOptions {
   providers?: Record<string, (model: string) => Model>;
   /** Raises or lowers the limits that a team file cannot. */
   caps?: Partial<Caps>;
+  /** How much one account's presets may hold together, in bytes. Default 256 MiB. */
+  presetStorage?: number;
   /** How long a shutdown waits for calls in flight, in milliseconds. Default 25 s. */
   grace?: number;
   /** How long an idle team stays in memory, in milliseconds. Default 30 s. */

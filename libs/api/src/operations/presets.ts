@@ -171,7 +171,8 @@ export const presetOperations = {
   }),
   'preset.unpublish': operation({
     ...presets,
-    summary: 'Delete a preset of yours, or one version of it. Installed copies stay.',
+    summary:
+      'Delete a preset of yours, or one version of it. Installed copies stay. The operator can delete any that is shared.',
     http: 'DELETE /v1/presets/{publisher}/{preset}',
     input: OfPreset,
     output: Done,

@@ -2,6 +2,7 @@ import { fileFrom, type presetOperations } from '#lib/api';
 import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { definitionOf, notesOf, requireRealTeam } from '#lib/team';
+import { isOperator } from '../access/roles.js';
 import { asksOf } from '../presets/asks.js';
 import { install } from '../presets/installing.js';
 import { Marketplace } from '../presets/marketplace.js';
@@ -12,7 +13,7 @@ import { DONE, type AccountContext, type Handlers } from './context.js';
 const PART_BYTES = 512 * 1024;
 
 function marketOf({ parts, principal }: AccountContext): Marketplace {
-  return new Marketplace(parts.store, principal.account);
+  return new Marketplace(parts.store, principal.account, parts.options.presetStorage);
 }
 
 export const presetHandlers: Handlers<typeof presetOperations> = {
@@ -51,7 +52,7 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
 
   'preset.unpublish': (request, context) =>
     marketOf(context)
-      .remove(request)
+      .remove(request, isOperator(context.principal))
       .then(() => DONE),
 
   async 'preset.export'({ offset = 0, ...request }, context) {

@@ -23,6 +23,9 @@ export interface Listing {
 const LISTING = (): string =>
   'p.account, a.name AS publisher, p.name_key, p.version, p.shared, p.published_at, p.summary';
 const SEARCH_BATCH = 200;
+const STORAGE = 256 * 1024 * 1024;
+/** What each version counts for besides its file, even once it is unpublished, so that their number is bounded too. */
+const ROW_BYTES = 4096;
 
 /** Postgres cannot hold NUL in text. */
 function comparable(text: string): string {
@@ -37,6 +40,7 @@ export class Marketplace {
   constructor(
     private readonly store: Store,
     private readonly account: string,
+    private readonly storage = STORAGE,
   ) {}
 
   lineOf({ account, publisher, version, shared, published_at, summary }: Listing): PresetLine {
@@ -70,6 +74,7 @@ export class Marketplace {
         SELECT ${LISTING} FROM presets p JOIN accounts a ON a.id = p.account
         WHERE p.account = ${account} AND p.name_key = ${fold(name)} ORDER BY p.version DESC LIMIT 1`;
       if (last?.summary === summary && last.shared >= Number(shared)) return this.lineOf(last);
+      await this.requireRoom(file.length);
       const version = (last?.version ?? 0) + 1;
       const taken = await store.sql`
         INSERT INTO presets VALUES (${account}, ${fold(name)}, ${version}, ${Number(shared)}, ${now}, ${summary},
@@ -137,13 +142,24 @@ export class Marketplace {
     return this.read(listing, part ? `substr(file, ${part.offset + 1}, ${part.length})` : 'file');
   }
 
-  async remove(preset: OfPreset): Promise<void> {
+  async remove(preset: OfPreset, byOperator: boolean): Promise<void> {
     const { account, name_key, publisher } = await this.find(preset);
-    if (account !== this.account)
+    if (account !== this.account && !byOperator)
       throw new Refusal('forbidden', `Only the account ${JSON.stringify(publisher)} can unpublish its presets.`);
     await this.store.sql`
       UPDATE presets SET summary = NULL, asks = NULL, words = NULL, file = NULL
-      WHERE account = ${account} AND name_key = ${name_key} AND version = coalesce(${preset.version ?? null}, version)`;
+      WHERE account = ${account} AND name_key = ${name_key} AND version = coalesce(${preset.version ?? null}, version)
+      AND (account = ${this.account} OR shared = 1)`;
+  }
+
+  private async requireRoom(bytes: number): Promise<void> {
+    const [kept] = await this.store.sql<{ versions: number; bytes: number | null }>`
+      SELECT count(*) AS versions, sum(length(file)) AS bytes FROM presets WHERE account = ${this.account}`;
+    if (Number(kept?.bytes) + bytes + (Number(kept?.versions) + 1) * ROW_BYTES <= this.storage) return;
+    throw new Refusal(
+      'over_limit',
+      `An account's presets hold at most ${this.storage} bytes. Unpublish some, or have the operator raise MUSTER_MAX_PRESET_STORAGE.`,
+    );
   }
 
   private async read<T>({ account, name_key, version }: Listing, expression: string): Promise<T> {
