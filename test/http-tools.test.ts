@@ -14,6 +14,7 @@ it('runs a read-only tool at once, and any other after an approval, with the key
   expect(await muster.equip(['order', 'refund'], { http })).toEqual([]);
 
   expect(await muster.use('order', {})).toContain("must have required property 'id'");
+  expect(await muster.use('order', { id: '1', customer: 'another' })).toMatch(/^Bad arguments/);
   expect(await muster.use('order', { id: '../A 17' })).toBe('{"ok":true}');
   const result = await muster.start('refund', { id: 'A-17' }, { metadata: { customer: 'Zoë' } });
   const { id } = await muster.gate();

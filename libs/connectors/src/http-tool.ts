@@ -1,4 +1,5 @@
 import { parseDuration } from '#lib/api';
+import type { JsonObject } from '#lib/json';
 import type { Send } from '#lib/network';
 import type { HttpTool } from '#lib/team';
 import { OutcomeUnknown, type OutsideTool } from '#lib/tools';
@@ -10,6 +11,14 @@ const MOST_BYTES = 2 * 1024 * 1024;
 /** A cut may fall inside a secret, whose beginning would then not be recognised. No secret is spelt longer than this. */
 const MARGIN = 100_000;
 const NO_PARAMETERS = { type: 'object', properties: {}, additionalProperties: false };
+
+const COMPOSED = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'dependencies', 'dependentSchemas'];
+
+/** Any argument reaches the endpoint, so a schema that lists its properties allows no others unless it says so. */
+function closed(schema: JsonObject): JsonObject {
+  const listsAll = 'properties' in schema && !COMPOSED.some((keyword) => keyword in schema);
+  return listsAll ? { additionalProperties: false, ...schema } : schema;
+}
 
 async function readBody({ body }: Response): Promise<{ bytes: Buffer; cut: boolean }> {
   const chunks: Uint8Array[] = [];
@@ -35,7 +44,7 @@ export function httpTool(tool: HttpTool, send: Send, redactor: () => Promise<Red
   return {
     name,
     description,
-    parameters,
+    parameters: closed(parameters),
     gated: !read_only,
     repeatable,
     timeout: parseDuration(timeout),
