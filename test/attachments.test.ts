@@ -95,6 +95,28 @@ it("shows a model the latest of a tool's images", async () => {
   expect([images[1], images[20], images[21]]).toEqual([1, 20, 11]);
 });
 
+it('stores no file of a message that is refused, and answers a repeat after its upload has lapsed', async () => {
+  const clock = new VirtualClock();
+  const muster = await serve({ clock, behave: () => 'Seen.' });
+  await muster.team('desk', ['clerk']);
+  const note = { team: 'desk', text: 'Look.', attachments: [file('note.txt', 'hello')] };
+  const refused = [
+    ['message.post', { ...note, to: 'nobody' }],
+    ['message.post', { ...note, attachments: [...note.attachments, { name: 'b', upload: 'gone' }] }],
+    ['bot.send', { ...note, agent: 'clerk', output_schema: { type: 'nonsense' } }],
+  ];
+  for (const [name, input] of refused) await expect(muster.call(name, input)).rejects.toThrow(/nobody|gone|Schema/);
+  expect(await muster.server.muster.parts.store.sql`SELECT digest FROM blobs`).toEqual([]);
+  expect((await muster.call('workspace.list', { team: 'desk' })).items).toEqual([]);
+
+  const attachments = [{ name: 'a.txt', upload: await upload(muster.call, Buffer.from('hello')) }];
+  const post = () => muster.call('message.post', { ...note, attachments }, { key: 'once' });
+  const first = await post();
+  await muster.call('chain.get', { team: 'desk', chain: first.chain, wait: 60 });
+  clock.advance(2 * 3_600_000);
+  expect(await post()).toEqual(first);
+});
+
 it('exports, forks and erases an attachment with its team', async () => {
   const data = scratchFolder();
   const muster = await serve({ data });

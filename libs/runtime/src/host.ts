@@ -87,9 +87,10 @@ export class Host<State extends StreamState, Inputs, Events> {
     return this.released;
   }
 
-  /** Decides a request, and gives its events once they are durable. */
-  submit(input: InputOf<Inputs>): Promise<EventOf<Events>[]> {
+  /** Decides a request, and gives its events once they are durable. `prepare` runs first, unless it is a repeat. */
+  submit(input: InputOf<Inputs>, prepare?: () => Promise<void>): Promise<EventOf<Events>[]> {
     const submit = async (): Promise<Logged<Events>[]> => {
+      if (prepare) await prepare();
       if (this.journal.backlog > MOST_PENDING_EVENTS)
         throw new Refusal('overloaded', 'This team has too much to write. Try again.');
       return this.read(() => this.decide(input));

@@ -123,6 +123,20 @@ function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type
   });
 }
 
+const TAKEN = new Error('The rule has taken the input.');
+
+/** Throws the refusal that the input would get now, and changes nothing: a rule refuses before its first event. */
+export function rehearse<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): void {
+  const stop = (): never => {
+    throw TAKEN;
+  };
+  try {
+    handlers[input.type](new Decision({ version: teamRules.version, evolve: stop }, team, input, now), input.data);
+  } catch (error) {
+    if (error !== TAKEN) throw error;
+  }
+}
+
 const DEADLINE_PASSED: TeamInput = { type: 'deadline.passed', data: {}, actor: RUNTIME };
 const CALLS_LOST: TeamInput = { type: 'calls.lost', data: {}, actor: RUNTIME };
 

@@ -16,7 +16,7 @@ export { chainStatus } from './chains/ending.js';
 export type { Chain, ChainEnding, ChainUsage } from './chains/events.js';
 export { OUTCOMES, wakes, type Outcome } from './chat/events.js';
 export { chatRead, type ChatReadArguments } from './chat/tools.js';
-export { teamRules } from './decide.js';
+export { rehearse, teamRules } from './decide.js';
 export { EVENT_TYPES, eventOf } from './events.js';
 export type { TeamEvent, TeamEvents, TeamInput, TeamInputs } from './events.js';
 export { definitionOf, definitionProblems, edgesOf, type Problem } from './roster/definition.js';

@@ -3,23 +3,13 @@ import { Refusal } from '#lib/rules';
 import { chatThread, conversationOf, eventOf, fold, MAIN_THREAD, requireMember } from '#lib/team';
 import { hasUnread } from '#lib/projections';
 import { DONE, type Handlers } from '../handlers/context.js';
-import { attach } from '../workbench/attachments.js';
+import { postWithFiles } from '../workbench/attachments.js';
 import { chatHandlers } from '../handlers/chat.js';
 
 export const conversationHandlers: Handlers<Pick<typeof botOperations, 'bot.send' | 'bot.messages' | 'thread.read'>> = {
-  async 'bot.send'({ agent, session, text, metadata, output_schema, ...request }, team) {
-    await team.read((state) => requireMember(state, agent));
-    const attachments = await attach(team, request.attachments);
-    const { traceparent } = team.caller;
-    const events = await team.change('bot_message.received', {
-      agent,
-      session,
-      text,
-      attachments,
-      metadata,
-      output_schema,
-      traceparent,
-    });
+  async 'bot.send'({ agent, session, text, metadata, output_schema, attachments }, team) {
+    const message = { agent, session, text, metadata, output_schema, traceparent: team.caller.traceparent };
+    const events = await postWithFiles(team, 'bot_message.received', message, attachments);
     const next = eventOf(events, 'session.named')?.data.session;
     return {
       thread: chatThread({ key: fold(agent) }, next ?? session),

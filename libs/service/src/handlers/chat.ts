@@ -2,7 +2,7 @@ import type { ChainView, chatOperations, MessageView } from '#lib/api';
 import { findMessages, readChainEnd } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
 import { chainStatus, eventOf, isTeamChat, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
-import { attach, attachmentViews } from '../workbench/attachments.js';
+import { attachmentViews, postWithFiles } from '../workbench/attachments.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter } from './paging.js';
 
@@ -31,9 +31,8 @@ async function endedChain(team: TeamContext, id: Seq): Promise<ChainView> {
 export const chatHandlers: Handlers<typeof chatOperations> = {
   async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema, attachments: files }, team) {
     const { traceparent } = team.caller;
-    const attachments = files && (await attach(team, files));
-    const message = { text, thread, to, attachments, metadata, output_schema, traceparent };
-    const events = await team.change('message.received', message);
+    const message = { text, thread, to, metadata, output_schema, traceparent };
+    const events = await postWithFiles(team, 'message.received', message, files);
     const { seq: id, chain } = known(eventOf(events, 'message.posted'), 'message');
     const mentions = events.flatMap((event) =>
       event.type === 'mention.recorded' && event.data.message === id

@@ -49,10 +49,14 @@ export class TeamContext {
     type: Type,
     data: TeamInputs[Type],
     actor?: string,
+    prepare?: () => Promise<void>,
   ): Promise<TeamEvent[]> {
     const { principal, request } = this.caller;
     try {
-      return await this.host.submit({ type, data, actor: actor ?? `user:${principal.name}`, request } as TeamInput);
+      return await this.host.submit(
+        { type, data, actor: actor ?? `user:${principal.name}`, request } as TeamInput,
+        prepare,
+      );
     } catch (error) {
       throw error instanceof Refusal && error.code === 'not_found' && this.host.state.born === 0
         ? noSuchTeam(this.name)

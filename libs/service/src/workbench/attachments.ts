@@ -1,10 +1,30 @@
 import { hash } from 'node:crypto';
 import type { AttachmentView, GivenFile } from '#lib/api';
 import { attachmentOf, Folder, MOST_FILES, withTextsCut } from '#lib/files';
-import { isRefusal, Refusal } from '#lib/rules';
-import type { Attachment } from '#lib/team';
+import { isRefusal, Refusal, RUNTIME } from '#lib/rules';
+import { rehearse, type Attachment, type TeamEvent, type TeamInput, type TeamInputs } from '#lib/team';
 import type { TeamContext } from '../handlers/context.js';
-import { bytesOf } from './uploads.js';
+import { bytesOf, requireFile } from './uploads.js';
+
+type Post = 'message.received' | 'bot_message.received' | 'room_message.received';
+
+/** Posts a message with its files. They are stored only once the rules would take it, and not again for a repeat. */
+export function postWithFiles<Type extends Post>(
+  context: TeamContext,
+  type: Type,
+  message: TeamInputs[Type],
+  given: GivenFile[] = [],
+): Promise<TeamEvent[]> {
+  if (given.length === 0) return context.change(type, message);
+  const attachments: Attachment[] = [];
+  const data = { ...message, attachments };
+  return context.change(type, data, undefined, async () => {
+    await context.read((team) =>
+      rehearse(team, { type, data, actor: RUNTIME } as TeamInput, context.parts.clock.now()),
+    );
+    attachments.push(...((await attach(context, given)) ?? []));
+  });
+}
 
 /** Stores the files of a message that is about to be posted, and gives what its event should carry. */
 export async function attach(context: TeamContext, given: GivenFile[] = []): Promise<Attachment[] | undefined> {
@@ -15,6 +35,7 @@ export async function attach(context: TeamContext, given: GivenFile[] = []): Pro
   if (given.length > MOST_FILES) throw new Refusal('over_limit', `A message has at most ${MOST_FILES} attachments.`);
   const strange = given.find(({ name }) => /[/\\\p{Cc}]|^\.\.?$/u.test(name) || Buffer.byteLength(name) > 255);
   if (strange) throw new Refusal('invalid', `${JSON.stringify(strange.name)} is not a file's name without a folder.`);
+  for (const file of given) await requireFile(parts, account, file);
 
   const { workbench } = parts.features;
   const workspace = workbench.workspaces.root && new Folder(await workbench.workspaceOf({ stream, team: { born } }));

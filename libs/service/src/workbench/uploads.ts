@@ -63,10 +63,20 @@ export async function readUpload({ store, clock }: Storage, account: string, id:
   return Buffer.concat(rows.map(({ data }) => data));
 }
 
+type Source = Omit<GivenFile, 'name'>;
+
+/** Refuses a file that `bytesOf` could not give, without reading it. */
+export async function requireFile({ store, clock }: Storage, account: string, { data, upload }: Source): Promise<void> {
+  if ((data === undefined) === (upload === undefined))
+    throw new Refusal('invalid', 'Give a file either as data or as upload.');
+  if (upload === undefined) return void decoded(data ?? '');
+  const rows = await store.sql`
+    SELECT start FROM uploads WHERE account = ${account} AND id = ${upload} AND expires_at > ${clock.now()} LIMIT 1`;
+  if (rows.length === 0) throw noSuchUpload(upload);
+}
+
 /** The bytes of a file that a request has inline, or names as an upload. */
-export async function bytesOf(storage: Storage, account: string, file: Omit<GivenFile, 'name'>): Promise<Buffer> {
-  const { data, upload } = file;
-  if (data !== undefined && upload === undefined) return decoded(data);
-  if (upload !== undefined && data === undefined) return readUpload(storage, account, upload);
-  throw new Refusal('invalid', 'Give a file either as data or as upload.');
+export async function bytesOf(storage: Storage, account: string, file: Source): Promise<Buffer> {
+  await requireFile(storage, account, file);
+  return file.upload === undefined ? decoded(file.data ?? '') : readUpload(storage, account, file.upload);
 }
