@@ -97,3 +97,25 @@ describeWith(['python3'], 'at a terminal', () => {
     expect(playbook.stdout).toBe('Version 2\n  1. Check more.\n');
   });
 });
+
+it('steers a mission on a server: overrule, say, answer, stop and list', async () => {
+  const mute = ({ agent }) => (agent === 'monitor' ? undefined : 'OK');
+  const { url, token, call, outcome, requests } = await serveMissions({ plan: GUIDE, steps: { 'read-back': mute } });
+  const muster = cli({ MUSTER_URL: url, MUSTER_TOKEN: token });
+  const run = (...args) => muster.run('mission', ...args);
+  await call('mission.start', { goal: 'A guide', name: 'job' });
+  await outcome();
+  expect((await run('overrule', 'job', '--mode', 'loose')).code).toBe(2);
+  await run('say', 'job', 'Keep it short.');
+  await run('overrule', 'job', '--kind', 'marketing');
+  const { approval, kind } = await outcome();
+  await call('approval.decide', { team: 'job', id: approval, decision: 'allow' });
+  expect([kind, JSON.stringify(requests).includes('Keep it short.')]).toEqual(['marketing', true]);
+
+  await outcome();
+  const askedAgain = await run('answer', 'job', 'yes');
+  expect([askedAgain.code, askedAgain.stdout]).toEqual([1, expect.stringContaining('muster mission answer job yes')]);
+  expect((await run('stop', 'job')).code).toBe(0);
+  const [watched, listed] = await Promise.all([run('watch', 'job'), run('list')]);
+  expect([watched.code, listed.stdout]).toEqual([1, expect.stringMatching(/job +stopped +ended/)]);
+});
