@@ -46,7 +46,8 @@ export class Scorer {
       this.spent(data.agent, 1, input + cached + output, data.cost);
     }
     if (type === 'usage.assumed') this.spent(data.agent, 0, data.tokens, data.cost);
-    if (type === 'tool.charged') this.spent(data.agent, 0, 0, data.cost);
+    if (type === 'tool.charged')
+      this.spent(data.agent, 0, data.usage ? data.usage.input + data.usage.output : 0, data.cost);
   }
 
   get scorecard(): Scorecard {
