@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { readNaming } from './naming.js';
 
 const SEATS = ['writer', 'pitstop', '리서처', 'ops/lee', 'ops/writer', 'peer:lab'];
@@ -73,4 +74,39 @@ it.each([
 it('reads the longest message in time that does not grow with its square', () => {
   for (const filler of ['"', "' ", '“', 'stop ', '@ ', 'stop @x ', "a'"])
     expect(read(`${filler.repeat(200_000 / filler.length)}\n\n@writer stop`)).toBe('-writer');
+});
+
+describe('whatever is written', () => {
+  const WORDS = ['stop', 'HALT', 'pause'];
+  const MARKS = [...` \n\t,.:!"'’“”«»「」\`*_-\\>[]()@＠`, '```', '://', "don't", 'not', 'İ', 'ß', '\0', '\ud83e'];
+  const NAMES = [...SEATS, 'all', 'user', 'nobody'].map((name) => `@${name}`);
+  const textOf = (words) =>
+    fc
+      .array(fc.oneof(fc.constantFrom(...words), fc.constantFrom(...MARKS), fc.constant(' '), fc.string()), {
+        maxLength: 25,
+        size: 'max',
+      })
+      .map((pieces) => pieces.join(''));
+  const check = (...parts) => fc.assert(fc.property(...parts), { seed: 11, numRuns: 1500 });
+
+  it('names only seats, and few strangers', () =>
+    check(textOf([...WORDS, ...NAMES]), (text) => {
+      const { seats, unknown } = readNaming(SEATS, 'desk', text);
+      expect(SEATS).toEqual(expect.arrayContaining([...seats.keys()]));
+      expect(unknown.length).toBeLessThanOrEqual(10);
+    }));
+
+  it('stops nobody without one of the words', () =>
+    check(textOf([...NAMES, 'stops', 'backstop', 'paused']), (text) => expect(read(text)).not.toContain('-')));
+
+  it('hears a plain stop in the last paragraph', () =>
+    check(textOf([...WORDS, ...NAMES]), fc.constantFrom('stop @writer', '@writer stop'), (text, order) => {
+      fc.pre(!/```|~~~/.test(text));
+      expect(readNaming(SEATS, 'desk', `${text}\n\n${order}`).seats.get('writer')).toBe(true);
+    }));
+
+  it('takes no order from a block quote or a block of code', () =>
+    check(textOf([...WORDS, ...NAMES]), fc.constantFrom('> ', '    '), (text, prefix) => {
+      expect(read(`${text.replace(/^/gm, prefix)}\n\n@lee`)).toBe('ops/lee');
+    }));
 });

@@ -52,7 +52,7 @@ it.each([
     '2027-02-30T09:00',
     '2027-02-01T25:00',
   ],
-  ...['constructor at 9am', 'every 2h\0'],
+  ...['constructor at 9am', 'every 2h\0', '1 jan 2030 10:00 pm', '0 9:00 * * *'],
 ])('does not understand %j', (schedule) => expect(() => firings(schedule)).toThrow('cannot be understood. Write'));
 
 it.each([

@@ -8,6 +8,8 @@ export const DEFAULT_ZONE = 'UTC';
 const FORMS =
   'Write five-field cron ("0 9 * * 1-5"), "every 2h", "weekdays at 9am", "every monday 9am", "in 30m" or an ISO time.';
 const [SHORTEST, LONGEST] = [1000, 3660 * 86_400_000];
+/** With a colon in it, croner would take it for a date and guess at what it means. */
+const CRON = /^[\d*?][^ :]*( [^ :]+){4}$|^@[a-z]+$/;
 
 export interface Timing {
   schedule: string;
@@ -55,7 +57,7 @@ function readSchedule(written: string, zone: Zone): Schedule {
     return { repeats, first: (now) => now + span, next };
   }
 
-  const pattern = readWeekly(phrase) ?? (/^[\d*?]\S*( \S+){4}$|^@[a-z]+$/.test(phrase) ? phrase : undefined);
+  const pattern = readWeekly(phrase) ?? (CRON.test(phrase) ? phrase : undefined);
   if (pattern === undefined) throw refusal(`cannot be understood. ${FORMS}`);
   try {
     return calendar(new Cron(pattern, { utcOffset: 0, mode: '5-part' }), zone);
