@@ -1,4 +1,4 @@
-import { access } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { MusterError, type AgentAddress, type MusterClient, type WireEvent } from '#lib/client';
 import type { Session } from '../connection.js';
 import { Failure, UsageError } from '../failure.js';
@@ -109,18 +109,21 @@ export class BotChat {
       (type === 'message.posted' || type === 'approval.requested') &&
       data.thread === this.thread &&
       seq > (this.shown.get(chain ?? 0) ?? 0);
-    try {
-      for (;;) {
-        const request = { team: this.bot.team, after: this.after, limit: 500, wait: POLL_SECONDS };
-        const { items } = await this.client.call('event.list', request, { signal });
-        this.after = items.at(-1)?.seq ?? this.after;
-        const news = (items as WireEvent[]).filter(isNews);
-        if (news.length > 0) return news;
-      }
-    } catch (error) {
-      if (signal.aborted) return [];
-      throw error;
+    while (!signal.aborted) {
+      const request = { team: this.bot.team, after: this.after, limit: 500, wait: POLL_SECONDS };
+      const items = await this.client.call('event.list', request, { signal }).then(
+        (page) => page.items as WireEvent[],
+        (error: unknown) => {
+          // A server that restarts must not take with it what the person is typing. The client pauses between tries.
+          if (signal.aborted || (error instanceof MusterError && error.code === 'unavailable')) return [];
+          throw error;
+        },
+      );
+      this.after = items.at(-1)?.seq ?? this.after;
+      const news = items.filter(isNews);
+      if (news.length > 0) return news;
     }
+    return [];
   }
 
   private async take(line: string): Promise<void> {
@@ -136,7 +139,8 @@ export class BotChat {
   /** Terminals quote or escape the name of a file that is dropped on them. */
   private async attach(given: string): Promise<void> {
     const path = /^(['"])(.*)\1$/.exec(given)?.[2] ?? given.replaceAll('\\ ', ' ');
-    await access(path).catch(() => Promise.reject(new UsageError(`There is no file ${JSON.stringify(path)}.`)));
+    const found = await stat(path).catch(() => undefined);
+    if (!found?.isFile()) throw new UsageError(`There is no file ${JSON.stringify(path)}.`);
     this.paths.push(path);
     print(paint('dim', `${oneLine(path)} goes with your next message.`));
   }
@@ -144,8 +148,13 @@ export class BotChat {
   private async send(text: string, isCommand: boolean): Promise<void> {
     const { client, bot } = this;
     const { team } = bot;
-    const files = isCommand ? undefined : await attachments(client, this.paths.splice(0));
-    const { chain, thread, session } = await client.call('bot.send', { ...bot, text, attachments: files });
+    const paths = isCommand ? [] : this.paths.splice(0);
+    const { chain, thread, session } = await attachments(client, paths)
+      .then((files) => client.call('bot.send', { ...bot, text, attachments: files }))
+      .catch((error: unknown) => {
+        if (paths.length > 0) warn('The message was not sent. Attach its files again.');
+        throw error;
+      });
     this.thread = thread;
     if (chain === undefined) {
       bot.session = session;
