@@ -105,3 +105,12 @@ it('goes on with a listing from any entry', async () => {
     expect(isUntouched()).toBe(true);
   },
 );
+
+(process.platform === 'linux' ? it : it.skip)('removes a locked folder and a name that is not UTF-8', async () => {
+  const { folder, inside } = setUp();
+  fs.mkdirSync(join(inside, 'old/locked'), { recursive: true });
+  fs.writeFileSync(Buffer.concat([Buffer.from(join(inside, 'old/locked/caf')), Buffer.of(0xe9)]), '');
+  fs.chmodSync(join(inside, 'old/locked'), 0);
+  await folder.remove('old');
+  expect(fs.readdirSync(inside)).toEqual([]);
+});

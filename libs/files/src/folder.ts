@@ -10,6 +10,8 @@ const { O_RDONLY, O_DIRECTORY, O_NONBLOCK, O_NOFOLLOW } = constants;
 const IS_LINUX = process.platform === 'linux';
 /** On macOS this is O_NOFOLLOW_ANY, which refuses a link anywhere in the path. */
 const NO_LINKS = process.platform === 'darwin' ? 0x20000000 : O_NOFOLLOW;
+/** On Linux this is O_PATH, which needs no permission on the directory itself. */
+const HOLDING = IS_LINUX ? 0o10000000 : O_RDONLY;
 const MOST_LINKS = 40;
 const MOST_DEPTH = 64;
 
@@ -28,9 +30,9 @@ interface Held {
   close(): Promise<void>;
 }
 
-async function hold(path: string): Promise<Held> {
-  const handle = await open(path, O_RDONLY | O_DIRECTORY | NO_LINKS);
-  return { path: IS_LINUX ? `/proc/self/fd/${handle.fd}` : path, close: () => handle.close() };
+async function hold(path: string | Buffer): Promise<Held> {
+  const handle = await open(path, HOLDING | O_DIRECTORY | NO_LINKS);
+  return { path: IS_LINUX ? `/proc/self/fd/${handle.fd}` : path.toString(), close: () => handle.close() };
 }
 
 async function enter(path: string, create: boolean): Promise<Held> {
@@ -197,13 +199,14 @@ export class Folder {
 }
 
 /** `rm -r` would follow a folder that becomes a link while it is at work. */
-async function removeTree(entry: string): Promise<void> {
+async function removeTree(entry: string | Buffer): Promise<void> {
   if (!(await lstat(entry)).isDirectory()) return unlink(entry);
   const held = await hold(entry);
   try {
-    // Some tools leave their folders read-only.
-    await chmod(`${held.path}/.`, 0o700);
-    for (const name of await readdir(held.path)) await removeTree(`${held.path}/${name}`).catch(ignoring('ENOENT'));
+    // Some tools leave folders that cannot be written or read, and old archives leave names that are not UTF-8.
+    await chmod(held.path, 0o700);
+    for (const name of await readdir(held.path, { encoding: 'buffer' }))
+      await removeTree(Buffer.concat([Buffer.from(`${held.path}/`), name])).catch(ignoring('ENOENT'));
   } finally {
     await held.close();
   }
