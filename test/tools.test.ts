@@ -30,6 +30,15 @@ describe('the file tools', () => {
     expect(await use('file_search', { pattern: '(' })).toMatch(/^ERROR .*missing closing/);
   });
 
+  it('read all of a line that is too long for one result', async () => {
+    const { use } = await workbench();
+    const content = `${'😀x'.repeat(15_000)}\nlast`;
+    await use('file_write', { path: 'answer.json', content });
+    const [start, note] = (await use('file_read', { path: 'answer.json' })).split('\n');
+    const column = Number(/column: (\d+)/.exec(note)[1]);
+    expect(start + (await use('file_read', { path: 'answer.json', line: 1, column }))).toBe(content);
+  });
+
   it('lose no edit that is made at the same time as another', async () => {
     const { use } = await workbench();
     const letters = [...'abcdefgh'];

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { basename, resolve } from 'node:path';
 import { contentOf, type Folder } from '#lib/files';
-import { excerpt } from '#lib/json';
 import { WithFiles, type OutsideTool } from '#lib/tools';
 import { MOST_FILE_BYTES } from '../uploads.js';
 import { SHOWN } from './long-output.js';
@@ -9,7 +8,6 @@ import { count, flag, outsideTool, text } from './parameters.js';
 import { searchFiles, type Search } from './searching.js';
 
 const MOST_ENTRIES = 500;
-const MOST_LINE = 20_000;
 const FILES = { toolset: 'files', timeout: 120_000 };
 const PATH = text('Relative to your workspace.');
 
@@ -28,17 +26,22 @@ function inTurn<T>(folder: Folder, path: string, change: () => Promise<T>): Prom
 
 export function fileTools(workplace: () => Promise<Folder>): OutsideTool[] {
   return [
-    outsideTool<{ path: string; line?: number; lines?: number }>({
+    outsideTool<{ path: string; line?: number; column?: number; lines?: number }>({
       ...FILES,
       name: 'file_read',
       description: 'Reads a text file, the text of a PDF, or an image. A long file comes a part at a time.',
       required: ['path'],
-      properties: { path: PATH, line: count('The first line to read. Default 1.'), lines: count('How many at most.') },
+      properties: {
+        path: PATH,
+        line: count('The first line to read. Default 1.'),
+        column: count('Where to begin in that line, if it is very long.'),
+        lines: count('How many at most.'),
+      },
       repeatable: true,
-      async run({ path, line, lines }, { signal }) {
+      async run({ path, line, column, lines }, { signal }) {
         const data = await (await workplace()).read(path, MOST_FILE_BYTES);
         const content = await contentOf(data, signal);
-        if (content.text !== undefined) return linesOf(content.text, line || 1, lines || Infinity);
+        if (content.text !== undefined) return linesOf(content.text, line || 1, column || 1, lines || Infinity);
         const what = `${path} is ${content.mediaType}, ${data.length} bytes`;
         if (content.pictures) return new WithFiles(`${what}.`, [{ name: basename(path), data }]);
         throw new Error(`${what}. It is not text, and is too large or not of a type to be shown.`);
@@ -112,15 +115,22 @@ export function fileTools(workplace: () => Promise<Folder>): OutsideTool[] {
   ];
 }
 
-function linesOf(content: string, first: number, most: number): string {
+/** A line that does not fit, as JSON often is, comes in pieces. */
+function linesOf(content: string, first: number, column: number, most: number): string {
   const lines = content.split('\n');
   if (lines.at(-1) === '') lines.pop();
   if (lines.length === 0) return '[The file is empty.]';
   if (first > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
-  const shown: string[] = [];
+  const [whole = '', ...others] = lines.slice(first - 1, first - 1 + most);
+  const rest = whole.slice(column - 1);
   let room = SHOWN - 200;
-  for (const whole of lines.slice(first - 1, first - 1 + most)) {
-    const line = excerpt(whole, MOST_LINE);
+  if (rest.length > room) {
+    const piece = rest.slice(0, room).replace(/[\ud800-\udbff]$/, '');
+    return `${piece}\n[Line ${first} has ${whole.length} characters. Go on with line: ${first}, column: ${column + piece.length}.]`;
+  }
+  const shown = [rest];
+  room -= rest.length;
+  for (const line of others) {
     if ((room -= line.length + 1) < 0) break;
     shown.push(line);
   }
