@@ -22,7 +22,7 @@ it('does not hold a small call behind one that is too big', () => {
 
 it('sets the mark for a turn that is too big, wherever it stands in line, and only while it waits', () => {
   const team = given(small, everyone, bob.needs(40_000), cy.needs(500_000));
-  expect(team.team.needsYou.get('').text).toContain('cy needs up to 500000');
+  expect(team.team.needsYou.get('').text).toMatch(/^cy needs up to 500000.* in the team file\.$/);
   team.when(person.stops('cy'));
   expect(team.team.needsYou.size).toBe(0);
 });

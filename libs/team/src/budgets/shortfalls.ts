@@ -17,7 +17,7 @@ function overLimit(name: string, need: number, { key, agent, period, unit, most,
   const { whose, wait } = PERIODS[period];
   return (
     `${name} needs up to ${written(need)}${noun}, and ${written(spent)} of ${whose} ${written(most)} are spent. ` +
-    `Raise ${agent === undefined ? '' : `${agent}'s `}budget.${key} in the team file${wait}.`
+    `Raise ${agent === undefined ? '' : `${agent}'s `}budget.${key} in the team file${need > most ? '' : wait}.`
   );
 }
 
