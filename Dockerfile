@@ -9,7 +9,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts && mkdir data
 
 FROM node:24-bookworm-slim
 # For the sandbox, and for missions on a repository.
-RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client \
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client socat \
   && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
 COPY --from=build /app/package.json ./

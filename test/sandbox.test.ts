@@ -30,8 +30,8 @@ function sleeper() {
 }
 
 for (const [name, programs, settings] of [
-  ['bubblewrap', ['bwrap', 'git', 'curl'], async () => ({})],
-  ['ssh', ['bwrap', 'git', 'curl', 'ssh', 'sshd'], startSshd],
+  ['bubblewrap', ['bwrap', 'socat', 'git', 'curl'], async () => ({})],
+  ['ssh', ['bwrap', 'socat', 'git', 'curl', 'ssh', 'sshd'], startSshd],
 ]) {
   describeWith(programs, `the sandbox with ${name}`, () => {
     async function setUp() {
@@ -103,7 +103,7 @@ for (const [name, programs, settings] of [
   });
 }
 
-describeWith(['bwrap', 'curl'], 'the terminal and the file tools', () => {
+describeWith(['bwrap', 'socat', 'curl'], 'the terminal and the file tools', () => {
   it("reach neither the server's data and environment nor another team's workspace", async () => {
     const data = realFolder();
     process.env.PLANTED = 'the-planted-value';
