@@ -12,7 +12,13 @@ const NOWHERE = 'http://127.0.0.1:1';
 
 const QUIET = [
   ...['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
-  ...['--disable-domain-reliability', '--disable-breakpad', '--disable-default-apps', '--disable-extensions', '--no-pings'],
+  ...[
+    '--disable-domain-reliability',
+    '--disable-breakpad',
+    '--disable-default-apps',
+    '--disable-extensions',
+    '--no-pings',
+  ],
   ...['--disable-component-extensions-with-background-pages', '--disable-client-side-phishing-detection'],
   ...['gaia-url', 'gcm-checkin-url', 'gcm-registration-url', 'gcm-mcs-endpoint'].map((name) => `--${name}=${NOWHERE}`),
   `--component-updater=url-source=${NOWHERE}`,

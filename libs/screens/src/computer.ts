@@ -59,7 +59,9 @@ export class Computer {
         ...(!headless && { DISPLAY: `:${randomInt(1000, 59_000)}` }),
       },
     });
-    const computer = new Computer(site, headless, keeper, async () => (sandbox.confines ? undefined : leftovers.clear(mark)));
+    const computer = new Computer(site, headless, keeper, async () =>
+      sandbox.confines ? undefined : leftovers.clear(mark),
+    );
     if (!headless) await computer.showDesktop();
     return computer;
   }

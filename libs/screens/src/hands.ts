@@ -10,8 +10,21 @@ export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 
 /** What models write, and what X calls it. */
 const KEY_NAMES = new Map([
-  ...['Return', 'Escape', 'Tab', 'BackSpace', 'Delete', 'Insert', 'Home', 'End', 'Up', 'Down', 'Left', 'Right', 'space']
-    .map((name) => [name.toLowerCase(), name] as const),
+  ...[
+    'Return',
+    'Escape',
+    'Tab',
+    'BackSpace',
+    'Delete',
+    'Insert',
+    'Home',
+    'End',
+    'Up',
+    'Down',
+    'Left',
+    'Right',
+    'space',
+  ].map((name) => [name.toLowerCase(), name] as const),
   ...Object.entries({ enter: 'Return', esc: 'Escape', pageup: 'Prior', pagedown: 'Next', cmd: 'super', win: 'super' }),
 ]);
 
@@ -48,7 +61,9 @@ export class Hands {
     for (const chord of keys.trim().split(/\s+/)) {
       signal.throwIfAborted();
       const names = chord.split('+').map((name) => KEY_NAMES.get(name.toLowerCase()) ?? name);
-      const unknown = new Error(`There is no key ${JSON.stringify(chord)}. Use X names, such as Return, F5, ctrl+plus.`);
+      const unknown = new Error(
+        `There is no key ${JSON.stringify(chord)}. Use X names, such as Return, F5, ctrl+plus.`,
+      );
       if (!names.every((name) => /^\w+$/.test(name))) throw unknown;
       const complaint = await this.shell.run(`${ON_DISPLAY} exec xdotool key --clearmodifiers "$1"`, [names.join('+')]);
       if (complaint.includes('No such key')) throw unknown;
@@ -94,7 +109,10 @@ export class Hands {
           if (!(await line(clipboard, PASTE_TIME))) throw new Error('The clipboard did not take the text.');
       }),
     );
-    const [wasAsked] = await Promise.all([anyLine(PASTE_TIME), this.xdotool('key', '--clearmodifiers', 'shift+Insert')]);
+    const [wasAsked] = await Promise.all([
+      anyLine(PASTE_TIME),
+      this.xdotool('key', '--clearmodifiers', 'shift+Insert'),
+    ]);
     if (!wasAsked) throw new Error('Nothing took the text. Click into a field first.');
     await delay(PASTE_SETTLES);
   }

@@ -75,7 +75,9 @@ export class InputGate {
     const [type, pressed] = message;
     if (type === TYPE.pixelFormat || type === TYPE.update) return [message];
     if (type === TYPE.encodings) {
-      const offered = Array.from({ length: message.readUInt16BE(2) }, (_, at) => message.subarray(4 * at + 4, 4 * at + 8));
+      const offered = Array.from({ length: message.readUInt16BE(2) }, (_, at) =>
+        message.subarray(4 * at + 4, 4 * at + 8),
+      );
       const kept = offered.filter((encoding) => isHarmless(encoding.readInt32BE())).slice(0, 255);
       return [Buffer.from([type, 0, 0, kept.length]), ...kept];
     }

@@ -39,7 +39,10 @@ function keep(load: NodeJS.Require, frames: typeof framing, kinds: typeof FRAME,
     };
     if ('socket' in job) {
       const socket = connect(`${process.env.TMPDIR}/${job.socket}`).on('data', data).on('error', complain);
-      channels.set(id, { input: socket.on('close', (failed) => closed(Number(failed))), close: () => socket.destroy() });
+      channels.set(id, {
+        input: socket.on('close', (failed) => closed(Number(failed))),
+        close: () => socket.destroy(),
+      });
       return;
     }
     const child = spawn('/bin/sh', ['-c', job.script, 'sh', ...job.args]).on('error', complain);

@@ -31,7 +31,8 @@ export async function requireReady({ sandbox, home, leastMemory }: Site, headles
   const [missing = '', kilobytes] = stdout.split('\n');
   if (missing) {
     const where = sandbox.confines ? `The sandbox (${sandbox.kind})` : 'The server';
-    const advice = sandbox.kind === 'docker' || sandbox.kind === 'ssh' ? 'install them there' : 'run "muster screen install"';
+    const advice =
+      sandbox.kind === 'docker' || sandbox.kind === 'ssh' ? 'install them there' : 'run "muster screen install"';
     const names = missing.trim().replaceAll(' ', ', ');
     throw cannotStart(`${where} lacks these programs: ${names}. The operator can ${advice}: ${INSTALL}`);
   }

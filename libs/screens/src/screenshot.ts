@@ -19,7 +19,7 @@ function reader(stream: Duplex): (length: number) => Promise<Buffer> {
   let rest: Buffer = Buffer.alloc(0);
   return async (length) => {
     const parts = [rest];
-    for (let held = rest.length; held < length; ) {
+    for (let held = rest.length; held < length;) {
       const { value } = await chunks.next().catch(() => ({ value: undefined }));
       if (!value) throw new Error('The screen gave no picture.');
       parts.push(value);

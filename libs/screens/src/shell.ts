@@ -84,7 +84,9 @@ export class Shell {
     );
     clearTimeout(timer);
     if (code === 0) return channel.complaint;
-    throw new Error(code === undefined ? 'The screen does not answer.' : `That failed on the screen: ${channel.complaint.trim()}`);
+    throw new Error(
+      code === undefined ? 'The screen does not answer.' : `That failed on the screen: ${channel.complaint.trim()}`,
+    );
   }
 
   private open(job: Job): Channel {

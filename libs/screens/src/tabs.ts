@@ -32,7 +32,8 @@ const SETTLE = 300;
 const CLOSE_TIME = 10_000;
 
 /** A line of an outline that shows what a field holds. */
-const FILLED_FIELD = /^(\s*- '?textbox\b.*?\[ref=(\w+)\](?: \[[^\]\n]*\])*'?):.*(?:\n\s*- \/placeholder:.*)?(?:\n\s*- text:.*)?/gm;
+const FILLED_FIELD =
+  /^(\s*- '?textbox\b.*?\[ref=(\w+)\](?: \[[^\]\n]*\])*'?):.*(?:\n\s*- \/placeholder:.*)?(?:\n\s*- text:.*)?/gm;
 
 /** The browser as a bot uses it: one tab at a time, read as an outline whose elements have references. */
 export class Tabs {
@@ -80,6 +81,11 @@ export class Tabs {
     }
   }
 
+  /** Goes to a page without waiting for it to load. One that fails shows why itself. */
+  async reopen(url: string): Promise<void> {
+    await (await this.page()).goto(url, { waitUntil: 'commit' }).catch(() => undefined);
+  }
+
   /** Asks Chromium to quit, since it writes its cookies only now and then. */
   async close(): Promise<void> {
     const { browser, ended } = this.chromium;
@@ -91,7 +97,8 @@ export class Tabs {
   }
 
   private async page(): Promise<Page> {
-    if (this.current?.isClosed() !== false) this.current = this.context.pages().at(-1) ?? (await this.context.newPage());
+    if (this.current?.isClosed() !== false)
+      this.current = this.context.pages().at(-1) ?? (await this.context.newPage());
     return this.current;
   }
 
@@ -157,8 +164,12 @@ async function withoutPasswords(page: Page, outline: string): Promise<string> {
   const secret = new Set<string | undefined>();
   for (const [, , ref] of outline.matchAll(FILLED_FIELD)) {
     const field = page.locator(`aria-ref=${ref}`);
-    const kinds = await Promise.all(['type', 'autocomplete'].map((name) => field.getAttribute(name))).catch(() => ['password']);
+    const kinds = await Promise.all(['type', 'autocomplete'].map((name) => field.getAttribute(name))).catch(() => [
+      'password',
+    ]);
     if (/password|one-time-code|cc-number|cc-csc/i.test(kinds.join())) secret.add(ref);
   }
-  return outline.replace(FILLED_FIELD, (all, line: string, ref: string) => (secret.has(ref) ? `${line}: (hidden)` : all));
+  return outline.replace(FILLED_FIELD, (all, line: string, ref: string) =>
+    secret.has(ref) ? `${line}: (hidden)` : all,
+  );
 }

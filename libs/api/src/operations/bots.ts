@@ -144,6 +144,7 @@ export class InboxItem {
   @Optional(id) message?: number;
   @Optional(id, 'For approval.get and approval.decide. Anything else goes with team.dismiss, or when you answer.')
   approval?: number;
+  @Optional(text(), 'Whose screen it is about.') agent?: string;
 }
 
 export class InboxPage extends Page {

@@ -1,3 +1,213 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { StreamRef } from '#lib/log';
+import { SettingError } from '#lib/network';
+import type { TeamHost } from '#lib/projections';
+import { Refusal, type LogEvent, type Seq } from '#lib/rules';
+import { Sandbox } from '#lib/sandbox';
+import { Computer, Leftovers, requireReady, type Site } from '#lib/screens';
+import { findMember, hasComputer, screenSettingsOf, type Member } from '#lib/team';
+import type { OutsideTool, ToolScope } from '#lib/tools';
+import { FIRST_ACCOUNT } from '../access/roles.js';
 import { Feature } from '../feature.js';
+import { teamStream } from '../handlers/context.js';
+import type { Parts } from '../parts.js';
+import { browser } from './browser.js';
+import { computerUse } from './computer-use.js';
+import { Desk, HUMAN_HAS_CONTROL } from './desk.js';
+import { dropHomes, homeOf } from './homes.js';
+import { hostsOf, isOnHost, placementProblem, requirePlacement } from './placement.js';
+import type { Seat } from './seat.js';
 
-export class Screens extends Feature {}
+const DEFAULT_MOST = 16;
+const REVIEW = 500;
+
+const CHANGES_HANDS = new Set(['screen.taken', 'screen.handed_back']);
+const CHANGES_SETTINGS = new Set(['team.configured', 'team.deleted', 'member.changed', 'member.removed']);
+
+/** `scope` is the latest that was seen of the team, which may since have been unloaded. */
+interface Entry {
+  desk: Desk;
+  stream: StreamRef;
+  scope: ToolScope;
+}
+
+/** The screens of the teams that this node hosts. */
+export class Screens extends Feature {
+  private readonly entries = new Map<string, Map<Seq, Entry>>();
+  private readonly made = new WeakMap<Member, { hosts: string; tools: OutsideTool[] }>();
+  private readonly host: Sandbox;
+  private readonly most: number;
+  private running = 0;
+  private unwatch: (() => void) | undefined;
+  private isClosed = false;
+
+  constructor(parts: Parts) {
+    super(parts);
+    const { env = process.env } = parts.options;
+    this.host = new Sandbox({ env: { ...env, MUSTER_SANDBOX: 'host' }, guard: parts.models.guard });
+    this.most = Number(env.MUSTER_MAX_SCREENS || DEFAULT_MOST);
+    if (!Number.isInteger(this.most) || this.most < 0)
+      throw new SettingError(`MUSTER_MAX_SCREENS takes a whole number, not "${env.MUSTER_MAX_SCREENS}".`);
+  }
+
+  private get terminal(): Sandbox {
+    return this.parts.features.workbench.sandbox;
+  }
+
+  override tools(scope: ToolScope): OutsideTool[] {
+    if (!hasComputer(scope.member.profile)) return [];
+    const hosts = this.isOnHost(scope) ? 'any address' : hostsOf(scope).join(', ') || 'no host yet';
+    let made = this.made.get(scope.member);
+    if (made?.hosts !== hosts) {
+      const seat = this.seatOf(scope);
+      this.made.set(scope.member, (made = { hosts, tools: [computerUse(seat), browser(seat, hosts)] }));
+    }
+    return made.tools;
+  }
+
+  /** Memory is left out, since it may be there by the time that it is needed. */
+  override async problems(scope: ToolScope): Promise<string[]> {
+    const { name, profile } = scope.member;
+    if (!hasComputer(profile)) return [];
+    const problem =
+      (await this.problem(scope, { leastMemory: 0 })) ??
+      (!this.isOnHost(scope) &&
+        hostsOf(scope).length === 0 &&
+        'it can reach no site. List some under "hosts", or "*" for all public ones.');
+    return problem ? [`${name} cannot use "computer": ${problem}`] : [];
+  }
+
+  isOnHost(scope: ToolScope): boolean {
+    return isOnHost(scope, this.terminal);
+  }
+
+  /** Why the member's desktop could not start now. */
+  problem(scope: ToolScope, overrides?: Partial<Site>): Promise<string | undefined> {
+    return this.siteOf(scope)
+      .then((site) => requireReady({ ...site, ...overrides }, false))
+      .then(
+        () => undefined,
+        (error: Error) => error.message,
+      );
+  }
+
+  deskOf(scope: ToolScope): Desk {
+    const { account, stream, team, member } = scope;
+    const entries = this.entries.get(stream) ?? new Map<Seq, Entry>();
+    const desk = entries.get(member.id)?.desk ?? new Desk();
+    this.entries.set(stream, entries.set(member.id, { desk, scope, stream: teamStream(account, team.settings.name) }));
+    return desk;
+  }
+
+  startComputer(scope: ToolScope, headless: boolean): Promise<Computer> {
+    return this.deskOf(scope).start(headless, async () => {
+      if (!this.unwatch || this.isClosed)
+        throw new Refusal('conflict', 'A screen lasts only while a server runs. Start one: muster serve');
+      const site = await this.siteOf(scope);
+      if (this.running >= this.most)
+        throw new Refusal('over_limit', `This node has its ${this.most} screens (MUSTER_MAX_SCREENS). Stop one first.`);
+      this.running++;
+      const starting = Computer.start(site, headless, this.leftovers());
+      void starting.then(({ ended }) => ended, String).then(() => this.running--);
+      return starting;
+    });
+  }
+
+  override async start(): Promise<void> {
+    const unsubscribe = this.parts.runtime.subscribe((stream, events) => this.hear(stream, events));
+    const timer = setInterval(() => this.stopUnwanted(), REVIEW).unref();
+    this.unwatch = () => (unsubscribe(), clearInterval(timer));
+    if (this.parts.features.workbench.workspaces.root) await this.leftovers().clearAbandoned();
+  }
+
+  override async close(): Promise<void> {
+    this.isClosed = true;
+    this.unwatch?.();
+    await Promise.all(this.all().map(({ desk }) => desk.stop()));
+  }
+
+  private all(): Entry[] {
+    return [...this.entries.values()].flatMap((entries) => [...entries.values()]);
+  }
+
+  private leftovers(): Leftovers {
+    return new Leftovers(this.parts.features.workbench.workspaces.root ?? '');
+  }
+
+  private seatOf(scope: ToolScope): Seat {
+    const { team, member } = scope;
+    return {
+      mayStart: () => !this.isOnHost(scope) || screenSettingsOf(member).auto_start,
+      use: (signal, choose, action) => {
+        if (team.screens.held.has(member.id)) throw new Error(HUMAN_HAS_CONTROL);
+        requirePlacement(scope, this.terminal);
+        const desk = this.deskOf(scope);
+        return desk.use(signal, async (cut) => {
+          const computer = await this.startComputer(scope, choose(desk.computer) === 'headless');
+          cut.throwIfAborted();
+          return action(computer, cut);
+        });
+      },
+    };
+  }
+
+  private async siteOf(scope: ToolScope): Promise<Site> {
+    const { workbench } = this.parts.features;
+    requirePlacement(scope, this.terminal);
+    const home = await workbench.privateFolderOf(scope, homeOf(scope.member));
+    const site = { ...this.termsOf(scope), home, leastMemory: screenSettingsOf(scope.member).min_free_memory_mb };
+    if (this.isOnHost(scope)) return site;
+    const workplace = await workbench.workplaceOf(scope);
+    await workplace.make();
+    return { ...site, workspace: workplace.path };
+  }
+
+  /** What a running screen cannot change. */
+  private termsOf(scope: ToolScope): Pick<Site, 'sandbox' | 'geometry' | 'hosts' | 'unguarded'> {
+    const [sandbox, hosts] = this.isOnHost(scope) ? [this.host, []] : [this.terminal, hostsOf(scope)];
+    const unguarded = scope.account === FIRST_ACCOUNT && !hosts.includes('*');
+    return { sandbox, hosts, unguarded, geometry: screenSettingsOf(scope.member).geometry };
+  }
+
+  private hear(stream: StreamRef, events: LogEvent[]): void {
+    if (!events.some(({ type }) => CHANGES_HANDS.has(type) || CHANGES_SETTINGS.has(type))) return;
+    const host: TeamHost | undefined = this.parts.runtime.loaded(stream);
+    if (!host) return;
+    const team = host.state;
+    const entries = this.entries.get(stream.id) ?? new Map<Seq, Entry>();
+    const leaving: Promise<void>[] = [];
+    for (const [id, entry] of entries) {
+      const member = findMember(team, entry.scope.member.name);
+      if (member?.id === id) {
+        this.review(Object.assign(entry, { scope: { ...entry.scope, team, member } }), events);
+      } else {
+        entries.delete(id);
+        leaving.push(entry.desk.stop());
+      }
+    }
+    if (entries.size === 0) this.entries.delete(stream.id);
+    if (events.some(({ type }) => type === 'member.removed' || type === 'team.deleted'))
+      void Promise.all(leaving)
+        .then(() => dropHomes(this.parts.features.workbench.workspaces.root, stream.id, team))
+        .catch((err: unknown) => this.parts.logger.warn({ err }, "A removed agent's browser profile was not deleted."));
+  }
+
+  private review({ desk, scope }: Entry, events: LogEvent[]): void {
+    const { name, profile } = scope.member;
+    if (events.some(({ type, data }) => CHANGES_HANDS.has(type) && (data as { agent: string }).agent === name))
+      desk.changeHands();
+    const isAllowed = hasComputer(profile) && !placementProblem(scope, this.terminal);
+    const terms = this.termsOf(scope);
+    void desk.stop((site) => !isAllowed || !isDeepStrictEqual({ ...site, ...terms }, site));
+  }
+
+  /** Stops the screens that are idle, and those of teams that have moved to another node. */
+  private stopUnwanted(): void {
+    for (const { desk, stream, scope } of this.all()) {
+      if (!desk.computer) continue;
+      const patience = screenSettingsOf(scope.member).idle_stop_minutes * 60_000 || Infinity;
+      const isIdle = desk.idleFor > patience && !scope.team.screens.held.has(scope.member.id);
+      if (isIdle || !this.parts.cluster.ownership.holds(stream.shard)) void desk.stop();
+    }
+  }
+}

@@ -9,6 +9,8 @@ export interface Mark {
   text: string;
   thread?: string;
   message?: Seq;
+  /** Whose screen it is about. */
+  agent?: string;
 }
 
 export interface AttentionInputs {

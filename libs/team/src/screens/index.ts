@@ -1,1 +1,4 @@
-export type * from './events.js';
+export * from './events.js';
+export { requireScreenOwner, screenSettingsOf } from './settings.js';
+export { COMPUTER, hasComputer } from './tools.js';
+export { screenWaitsOf } from './waits.js';

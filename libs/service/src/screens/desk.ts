@@ -1,0 +1,106 @@
+import { Refusal } from '#lib/rules';
+import type { Computer, Site } from '#lib/screens';
+
+export const HUMAN_HAS_CONTROL =
+  'human_has_control: a person holds your screen. End your turn. You are woken when they hand it back.';
+
+/** How a desk gets its computer, with the settings as they are now. */
+export type Boot = (headless: boolean) => Promise<Computer>;
+
+/** Runs one thing after another. */
+class Line {
+  private last: Promise<unknown> = Promise.resolve();
+
+  add<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.last.then(work);
+    this.last = done.catch(() => undefined);
+    return done;
+  }
+}
+
+/** One bot's place on this node: its computer while that runs, and the order in which it is used. */
+export class Desk {
+  computer: Computer | undefined;
+  isStarting = false;
+  /** Where its browser last was, for the person who comes to help after it has stopped. */
+  private url: string | undefined;
+  private usedAt = performance.now();
+  private readonly underWay = new Set<AbortController>();
+  private readonly actions = new Line();
+  private readonly switches = new Line();
+
+  get desktop(): Computer | undefined {
+    return this.computer?.headless === false ? this.computer : undefined;
+  }
+
+  /** In milliseconds. */
+  get idleFor(): number {
+    return this.underWay.size > 0 || this.isStarting ? 0 : performance.now() - this.usedAt;
+  }
+
+  touch(): void {
+    this.usedAt = performance.now();
+  }
+
+  /** A desktop serves for a headless browser too, and takes the place of one. */
+  start(headless: boolean, boot: Boot): Promise<Computer> {
+    return this.switches.add(async () => {
+      if (this.computer && (headless || this.desktop)) return this.computer;
+      const replaces = this.computer !== undefined;
+      this.isStarting = true;
+      try {
+        await this.halt();
+        const computer = (this.computer = await boot(headless));
+        void computer.ended.then(() => (this.computer === computer ? this.halt() : undefined));
+        if (replaces) await this.showBrowser(computer);
+        return computer;
+      } finally {
+        this.isStarting = false;
+        this.touch();
+      }
+    });
+  }
+
+  /** A start that is under way finishes first, so `only` is asked about what it has started. */
+  stop(only: (site: Site) => boolean = () => true): Promise<void> {
+    return this.switches.add(async () => void (this.computer && only(this.computer.site) && (await this.halt())));
+  }
+
+  /** Opens the browser where it was, unless it is open. */
+  async showBrowser(computer: Computer): Promise<void> {
+    if (computer.hasBrowser) return;
+    const { url } = this;
+    const tabs = await computer.browser();
+    if (url?.startsWith('http')) await tabs.reopen(url);
+  }
+
+  /** Uses the mouse, keyboard or browser, after whatever else does. What is cut off gives no result, not even a late one. */
+  async use<T>(given: AbortSignal, action: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const cut = new AbortController();
+    const signal = AbortSignal.any([given, cut.signal]);
+    this.underWay.add(cut);
+    try {
+      return await this.actions
+        .add(() => (signal.throwIfAborted(), action(signal)))
+        .finally(() => signal.throwIfAborted());
+    } finally {
+      this.underWay.delete(cut);
+      this.touch();
+    }
+  }
+
+  /** The screen has passed from one party to another: nothing of the last one's may go on, stay pressed or be pasted. */
+  changeHands(): void {
+    for (const cut of this.underWay) cut.abort(new Refusal('conflict', HUMAN_HAS_CONTROL));
+    for (const viewer of this.computer?.viewers.values() ?? []) viewer.letGo();
+    this.computer?.hands.forget();
+    this.touch();
+  }
+
+  private async halt(): Promise<void> {
+    const { computer } = this;
+    this.computer = undefined;
+    this.url = computer?.url ?? this.url;
+    await computer?.stop();
+  }
+}
