@@ -19,7 +19,7 @@ const BRIDGE = `
   net.createServer({ allowHalfOpen: true }, (near) => {
     const far = net.connect({ path: process.argv[1], allowHalfOpen: true });
     require('node:stream').pipeline(near, far, near, () => {});
-  }).listen(${BRIDGE_PORT}, '127.0.0.1', () => console.log());`;
+  }).listen(${BRIDGE_PORT}, '127.0.0.1', () => console.log('listening on'));`;
 
 const LOOPBACK = ['localhost', '127.0.0.1'];
 
@@ -31,18 +31,20 @@ export interface Inside {
   scratch: string;
   /** The proxy's port on loopback, or its socket. */
   proxy: number | string | undefined;
+  /** What carries the proxy's socket to a port. Node takes far longer to start, but an image may have no socat. */
+  bridge?: 'node';
 }
 
 export function entryLine(
   { command, folder, cwd = '.', env = {}, hosts = [] }: Command,
-  { path, scratch, proxy }: Inside,
+  { path, scratch, proxy, bridge }: Inside,
 ): string {
   const variables = { HOME: scratch, TMPDIR: scratch, LANG: 'C.UTF-8', ...proxyVariables(proxy, hosts), ...env };
   const strange = Object.keys(variables).find((name) => !/^[a-z_]\w*$/i.test(name));
   if (strange !== undefined) throw new Error(`${JSON.stringify(strange)} cannot be the name of a variable.`);
   const steps = [
     `export PATH=${quoted(path.map((entry) => `${entry}:`).join(''))}"$PATH"`,
-    typeof proxy === 'string' && `{ { ${shellLine(['node', '-e', BRIDGE, proxy])} </dev/null & } | read -r ready; }`,
+    typeof proxy === 'string' && bridgeTo(proxy, bridge),
     `printf ${STARTED}`,
     `cd ${quoted(resolve(folder, cwd))}`,
     `set -- ${shellLine(typeof command === 'string' ? ['/bin/sh', '-c', command] : command)}`,
@@ -50,6 +52,15 @@ export function entryLine(
     'exec "$@"',
   ];
   return `${steps.filter(Boolean).join(' && ').replaceAll('\n', `'"$nl"'`)}\n`;
+}
+
+function bridgeTo(socket: string, bridge: Inside['bridge']): string {
+  const listen = `TCP-LISTEN:${BRIDGE_PORT},bind=127.0.0.1,fork,backlog=256`;
+  // Without -t, an answer has half a second once its request has ended.
+  const socat = ['socat', '-d', '-d', '-t', '1800', listen, `UNIX-CONNECT:${socket}`];
+  const argv = bridge === 'node' ? ['node', '-e', BRIDGE, socket] : socat;
+  const fail = `echo '${argv[0]} did not start, which a command with hosts needs' >&2; false`;
+  return `{ { ${shellLine(argv)} </dev/null 2>&1 & } | grep -q 'listening on' || { ${fail}; }; }`;
 }
 
 function proxyVariables(proxy: Inside['proxy'], hosts: string[]): Record<string, string> {

@@ -56,7 +56,7 @@ export function bubblewrap(view: View, searchPath: string): BackEnd {
   return {
     proxy: 'socket',
     advice:
-      'Install bubblewrap (apt install bubblewrap) and allow it user namespaces, or set MUSTER_SANDBOX to docker, ssh or host.',
+      'Install bubblewrap and socat (apt install bubblewrap socat) and allow user namespaces, or set MUSTER_SANDBOX to docker, ssh or host.',
     launch: (confinement) => ({
       argv: ['/bin/sh', '-c', bubblewrapScript(confinement, view)],
       env: { PATH: searchPath },

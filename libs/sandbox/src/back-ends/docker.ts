@@ -26,7 +26,7 @@ export function docker(image: string, env: Record<string, string | undefined>): 
         ...[image, ...ENTRY],
       ],
       env,
-      inside: { path: [], scratch: '/tmp', proxy: proxy && PROXY_SOCKET },
+      inside: { path: [], scratch: '/tmp', proxy: proxy && PROXY_SOCKET, bridge: 'node' },
       stop: ['docker', 'rm', '--force', id],
     }),
   };

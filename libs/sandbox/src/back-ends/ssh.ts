@@ -24,7 +24,7 @@ const SWEEP = `find /tmp -maxdepth 1 -type s -user "$(id -u)" -name 'muster-*.so
 export function ssh({ destination, config, shown }: SshSettings, env: Record<string, string | undefined>): BackEnd {
   return {
     proxy: 'socket',
-    advice: `Check that \`ssh ${destination}\` needs no password, and that the machine has bubblewrap, Node and the workspaces at the same path.`,
+    advice: `Check that \`ssh ${destination}\` needs no password, and that the machine has bubblewrap, socat and the workspaces at the same path.`,
     launch(confinement) {
       const socket = confinement.proxy ? `/tmp/${confinement.id}.sock` : undefined;
       const script = (socket ? SWEEP : '') + bubblewrapScript({ ...confinement, proxy: socket }, { shown, hidden: [] });
