@@ -7,7 +7,7 @@ import { serve } from './server.js';
 import { eventually } from './waiting.js';
 import { obedient, site } from './workbench.js';
 
-export const DESKTOP = ['bwrap', 'chromium', 'Xvnc', 'xfwm4', 'xdotool'];
+export const DESKTOP = ['bwrap', 'socat', 'chromium', 'Xvnc', 'xfwm4', 'xdotool'];
 export const SCREEN = { team: 'shop', agent: 'buyer' };
 
 export function buyer(screen = {}) {

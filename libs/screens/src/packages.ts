@@ -21,7 +21,7 @@ export const NEEDS_LINUX = 'Screens and the browser need a server that runs on L
 export const INSTALL = `apt-get update && apt-get install -y --no-install-recommends ${[...Object.values(DESKTOP), ...FONTS].join(' ')}`;
 
 /** A script that prints the programs which are not there, on one line. */
-export function listMissing(headless = false): string {
-  const programs = Object.keys(headless ? BROWSER : DESKTOP).join(' ');
+export function listMissing(headless = false, isSandbox = false): string {
+  const programs = [...Object.keys(headless ? BROWSER : DESKTOP), ...(isSandbox ? ['node'] : [])].join(' ');
   return `for name in ${programs}; do command -v $name >/dev/null || printf '%s ' $name; done; echo`;
 }

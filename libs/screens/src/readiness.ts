@@ -24,9 +24,9 @@ export function cannotStart(reason: string): Refusal {
 }
 
 /** Refuses, before anything of a screen has started, if it could not run there. */
-export async function requireReady({ sandbox, home, leastMemory }: Site, headless: boolean): Promise<void> {
+export async function requireReady({ sandbox, home, hosts, leastMemory }: Site, headless: boolean): Promise<void> {
   const { stdout } = await sandbox
-    .run({ command: `${listMissing(headless)}; ${FREE_KB}`, folder: home, timeout: 30_000 })
+    .run({ command: `${listMissing(headless, sandbox.confines)}; ${FREE_KB}`, folder: home, hosts, timeout: 30_000 })
     .catch((error: Error) => Promise.reject(cannotStart(`The sandbox cannot hold a screen. ${error.message}`)));
   const [missing = '', kilobytes] = stdout.split('\n');
   if (missing) {
