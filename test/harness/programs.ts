@@ -12,6 +12,7 @@ const HOW_TO_GET = {
   'nats-server': 'apt-get install nats-server',
   python3: 'apt-get install python3',
   git: 'apt-get install git',
+  node24: 'link a Node 24 binary into the PATH under this name',
   chromium: 'apt-get install chromium',
   bwrap: 'apt-get install bubblewrap',
   socat: 'apt-get install socat',

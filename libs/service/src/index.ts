@@ -1,4 +1,4 @@
-export { FIRST_ACCOUNT, type Principal } from './access/roles.js';
+export { FIRST_ACCOUNT, meets, type Principal } from './access/roles.js';
 export { newToken } from './access/tokens.js';
 export type { Credentials } from './admission.js';
 export { teamStream } from './handlers/context.js';
@@ -6,3 +6,5 @@ export { eventView } from './handlers/events.js';
 export { Muster, type Frame } from './muster.js';
 export { MusterModule } from './muster.module.js';
 export type { MusterOptions } from './options.js';
+export { DEPTH_FIELD, hasEnded, textOfParts } from './peers/runs.js';
+export type { PeerAccess } from './peers/admission.js';

@@ -1,13 +1,24 @@
-/** What an agent has at hand in each kind of conversation. `chat` is mentions and the chat tools; `shared` is state and tasks. */
+const OWN = { memory: true, tools: true };
+const WITH_PEER = { chat: false, shared: false, memory: false, tools: false };
+const TEAM_WITH_PEER = { ...WITH_PEER, chat: true, shared: true };
+
+/**
+ * What an agent has at hand in each kind of conversation. `chat` is mentions and the chat tools, `shared` is state and
+ * tasks, and `tools` is whatever else its profile gives it.
+ */
 const CONVERSATIONS = {
-  team: { chat: true, shared: true, memory: true },
-  bot: { chat: false, shared: true, memory: true },
-  session: { chat: false, shared: true, memory: true },
-  room: { chat: false, shared: true, memory: true },
-  peer: { chat: false, shared: false, memory: false },
-  peer_with_memory: { chat: false, shared: false, memory: true },
-  peer_team: { chat: true, shared: true, memory: false },
-  peer_team_with_memory: { chat: true, shared: true, memory: true },
+  team: { chat: true, shared: true, ...OWN },
+  bot: { chat: false, shared: true, ...OWN },
+  session: { chat: false, shared: true, ...OWN },
+  room: { chat: false, shared: true, ...OWN },
+  peer: WITH_PEER,
+  peer_with_memory: { ...WITH_PEER, memory: true },
+  peer_with_tools: { ...WITH_PEER, tools: true },
+  peer_with_memory_with_tools: { ...WITH_PEER, ...OWN },
+  peer_team: TEAM_WITH_PEER,
+  peer_team_with_memory: { ...TEAM_WITH_PEER, memory: true },
+  peer_team_with_tools: { ...TEAM_WITH_PEER, tools: true },
+  peer_team_with_memory_with_tools: { ...TEAM_WITH_PEER, ...OWN },
 };
 
 export type Conversation = keyof typeof CONVERSATIONS;
@@ -28,6 +39,10 @@ export function conversationOf(thread: string): Conversation {
   return isTeamChat(thread) ? 'team' : (thread.slice(1, thread.indexOf('/')) as Conversation);
 }
 
-export function has(conversation: Conversation, facility: 'chat' | 'shared' | 'memory'): boolean {
+export function has(conversation: Conversation, facility: 'chat' | 'shared' | 'memory' | 'tools'): boolean {
   return CONVERSATIONS[conversation][facility];
+}
+
+export function isWithPeer(conversation: Conversation): boolean {
+  return conversation.startsWith('peer');
 }

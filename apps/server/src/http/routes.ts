@@ -14,7 +14,7 @@ import { credentialsFrom, parseBody, waits } from '../transport.js';
 import { streamEvents } from './event-stream.js';
 import { inputOf } from './requests.js';
 
-function whenGone(reply: FastifyReply): AbortSignal {
+export function whenGone(reply: FastifyReply): AbortSignal {
   const gone = new AbortController();
   reply.raw.once('close', () => reply.raw.writableFinished || gone.abort());
   return gone.signal;

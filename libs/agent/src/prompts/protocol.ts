@@ -58,9 +58,13 @@ export const PROTOCOLS: Record<Conversation, string> = {
   team: IN_A_TEAM,
   peer_team: IN_A_TEAM,
   peer_team_with_memory: IN_A_TEAM,
+  peer_team_with_tools: IN_A_TEAM,
+  peer_team_with_memory_with_tools: IN_A_TEAM,
   bot: WITH_A_PERSON,
   session: WITH_A_PERSON,
   room: WITH_OTHERS,
   peer: WITH_OTHERS,
   peer_with_memory: WITH_OTHERS,
+  peer_with_tools: WITH_OTHERS,
+  peer_with_memory_with_tools: WITH_OTHERS,
 };

@@ -60,6 +60,10 @@ export class HeldTurn extends HeldCall {
   @Field(name) agent!: string;
 }
 
+export class TurnTools {
+  @Field([ToolView]) tools!: ToolView[];
+}
+
 export class CallTool extends HeldTurn {
   @Field(name) tool!: string;
   @Optional(object) arguments?: JsonObject;
@@ -113,6 +117,13 @@ export const remoteOperations = {
     http: `POST ${TURNS}/{turn}/heartbeat`,
     input: HeldTurn,
     output: Lease,
+  }),
+  'turn.tools': operation({
+    ...remote,
+    summary: 'List the tools of a turn that you hold.',
+    http: `GET ${TURNS}/{turn}/tools`,
+    input: HeldTurn,
+    output: TurnTools,
   }),
   'turn.call': operation({
     ...remote,

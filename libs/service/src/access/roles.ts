@@ -29,8 +29,12 @@ export function isOperator({ account, role }: Principal): boolean {
   return account === FIRST_ACCOUNT && role === 'owner';
 }
 
+export function meets(principal: Principal, required: Requirement): boolean {
+  return required === 'operator' ? isOperator(principal) : ADMITTED[required].includes(principal.role);
+}
+
 export function authorize(principal: Principal, operation: string, required: Requirement): void {
-  if (required === 'operator' ? isOperator(principal) : ADMITTED[required].includes(principal.role)) return;
+  if (meets(principal, required)) return;
   const roles =
     required === 'operator' ? "the operator's token" : `a token with the role ${ADMITTED[required].join(' or ')}`;
   throw new Refusal('forbidden', `${operation} needs ${roles}, and this one has the role ${principal.role}.`);

@@ -87,6 +87,13 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
 
   'turn.heartbeat': ({ agent, turn, lease }, team) => heartbeat(team, { agent, turn, lease }),
 
+  async 'turn.tools'({ agent, turn, lease }, team) {
+    const { host } = team;
+    const { member, chain } = await team.read((state) => requireHeld(state, { agent, turn, lease }));
+    const toolbox = await team.parts.toolbox(scopeOf(host, member));
+    return { tools: frontOf(host.stream.id, host.state, member, toolbox, conversationOf(chain.thread)).tools };
+  },
+
   async 'turn.call'(request, team) {
     const call = {
       type: 'tool',

@@ -1,23 +1,9 @@
 import type { WebhookLine, webhookOperations } from '#lib/api';
 import { Refusal } from '#lib/rules';
-import { FIRST_ACCOUNT } from '../access/roles.js';
+import { requireUsableUrl } from '../access/urls.js';
 import { topicsOf, type Hook } from '../webhooks/registry.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
 import { opaque, page, positionAfter } from './paging.js';
-
-/** No message repeats the URL, which may be a secret. A name is judged by the guard when it is dialled. */
-function requireUsable(url: string, { parts, principal }: AccountContext): void {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (parsed?.protocol !== 'https:' && parsed?.protocol !== 'http:')
-    throw new Refusal('invalid', 'url must be an address that begins with https:// or http://.');
-  if (parsed.username || parsed.password)
-    throw new Refusal(
-      'invalid',
-      'url cannot have a user or a password. Have the receiver check the signature instead.',
-    );
-  const refusal = principal.account === FIRST_ACCOUNT ? undefined : parts.models.guard.refusalOf(parsed.hostname);
-  if (refusal) throw new Refusal('invalid', refusal.message);
-}
 
 function hookOf(name: string, { parts, principal }: AccountContext): Promise<Hook> {
   return parts.features.webhooks.registry.require(principal.account, name);
@@ -42,7 +28,7 @@ export const webhookHandlers: Handlers<typeof webhookOperations> = {
     const { parts, principal } = context;
     const { webhooks } = parts.features;
     const { url, events, team } = wanted;
-    requireUsable(url, context);
+    requireUsableUrl(url, context, 'Have the receiver check the signature instead.');
     if (events?.length === 0) throw new Refusal('invalid', 'events must name at least one, or be left out for all.');
     // A misspelt name would otherwise give a webhook that never hears anything.
     if (team !== undefined) await context.toTeam('team.get', { team });

@@ -37,11 +37,15 @@ function names(list: string[] | undefined, tool: Pick<ToolSpec, 'name' | 'toolse
 /** The toolset of Agent Father's tools, which no other agent can be given. */
 export const COMPOSER = 'composer';
 
+/** The toolsets that reach no workspace, credential or other conversation. A peer gets no others unless it was given them. */
+const SELF_CONTAINED = [...DEFAULT_TOOLSETS, 'skills'];
+
 type Offer = Pick<ToolSpec, 'name' | 'toolset' | 'gated' | 'offered'>;
 
 export function isEquipped(team: Team, member: Member, tool: Offer, conversation: Conversation = 'team'): boolean {
   const { profile } = member;
   if (names(profile.without, tool)) return false;
+  if (!has(conversation, 'tools') && !SELF_CONTAINED.includes(tool.toolset)) return false;
   if (tool.offered) return tool.offered(team, member, conversation);
   if (tool.toolset === COMPOSER)
     return profile.father === true && (conversation === 'bot' || conversation === 'session');
