@@ -64,6 +64,25 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     await act('key', { text: 'ctrl+v period' });
     await typed('Mine!비밀 번호.');
 
+    await act('drag', { x: 900, y: 135, to_x: 1, to_y: 135 });
+    await act('key', { text: 'Delete' });
+    await eventually(() => pad.typed() === '');
+    await act('scroll', { x: 500, y: 400, direction: 'up', amount: 1 });
+    await typed('up');
+
+    // The first entry of the menu is a terminal, which starts in the workspace.
+    await act('click', { x: 50, y: 12 });
+    await act('click', { x: 50, y: 40 });
+    await eventually(() => processesIn(muster.server.config.data).some(({ name }) => name === 'bash'));
+    await act('wait');
+    const file = (path) => eventually(() => call('workspace.read', { team: 'shop', path }));
+    for (const layout of ['ru', 'de']) {
+      await act('type', { text: `setxkbmap ${layout} && touch ${layout}\n` });
+      await file(layout);
+    }
+    await act('type', { text: "echo 'yz ^`@{}' >half\necho 한글 €>>half; mv half all\n" });
+    expect(Buffer.from((await file('all')).data, 'base64').toString()).toBe('yz ^`@{}\n한글 €\n');
+
     expect((await status()).refused_hosts).toEqual([]);
     const { data } = muster.server.config;
     expect(processesIn(data).map(({ name }) => name)).toEqual(expect.arrayContaining(['Xvnc', 'xfwm4', 'chromium']));
@@ -82,7 +101,7 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
 
     const form = await browse('open', { url: `${web.url}/form` });
     expect(form).toContain('PIN: yours');
-    expect(form).not.toContain('left-behind');
+    expect(form).not.toMatch(/left|hind|904417/);
     expect(await browse('type', { ref: refOf(form, 'Name'), text: '김 "Pat"' })).toContain('김');
     expect(await browse('select', { ref: refOf(form, 'Size'), text: 'L' })).toContain('option "L" [selected]');
     expect(await browse('click', { ref: refOf(form, 'Order') })).toContain('dialog (confirm): "Sure?"');

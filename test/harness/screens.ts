@@ -34,8 +34,10 @@ const PAGES = {
   '/login': `<title>Log in</title><form method=post action=/account>
     <input type=password name=password aria-label=Password autofocus style="position:fixed;inset:0;width:100%;font-size:60px">`,
   '/pad': `<title>Pad</title><textarea autofocus style="position:fixed;inset:0;width:100%;font-size:30px"
+    onwheel="value = event.deltaY < 0 ? 'up' : 'down'; oninput()"
     oninput="fetch('/typed', { method: 'POST', body: JSON.stringify([++self.edits, value]) })"></textarea><script>edits = 0</script>`,
-  '/form': `<title>Form</title><input type=password aria-label="PIN: yours" placeholder=Digits value=left-behind><input aria-label=Name>
+  '/form': `<title>Form</title><input type=password aria-label="PIN: yours" placeholder=Digits value="left: &quot;be'hind\\"><input aria-label=Name>
+    <table><tr><td>Code<td><input autocomplete=one-time-code value=904417></table>
     <select aria-label=Size><option>S<option>L</select><a href=/account target=_blank>Account</a><a href=/file>File</a>
     <button onclick="textContent = confirm('Sure?') ? 'Ordered' : 'Kept'">Order</button>`,
 };

@@ -43,22 +43,24 @@ export class Computer {
     const { sandbox, home, workspace, hosts, unguarded } = site;
     // A sandbox takes its processes with it.
     const mark = sandbox.confines ? randomUUID() : await leftovers.note();
-    const keeper = await sandbox.spawn({
-      command: [sandbox.confines ? 'node' : process.execPath, '-e', keeperSource(mark)],
-      folder: workspace ?? home,
-      mounts: workspace ? [{ path: home, writable: true }] : [],
-      hosts,
-      unguarded,
-      env: {
-        HOME: home,
-        SHELL: '/bin/bash',
-        XDG_CURRENT_DESKTOP: 'XFCE',
-        XDG_MENU_PREFIX: 'xfce-',
-        NO_AT_BRIDGE: '1',
-        // Far above the displays of the machine's own users.
-        ...(!headless && { DISPLAY: `:${randomInt(1000, 59_000)}` }),
-      },
-    });
+    const keeper = await sandbox
+      .spawn({
+        command: [sandbox.confines ? 'node' : process.execPath, '-e', keeperSource(mark)],
+        folder: workspace ?? home,
+        mounts: workspace ? [{ path: home, writable: true }] : [],
+        hosts,
+        unguarded,
+        env: {
+          HOME: home,
+          SHELL: '/bin/bash',
+          XDG_CURRENT_DESKTOP: 'XFCE',
+          XDG_MENU_PREFIX: 'xfce-',
+          NO_AT_BRIDGE: '1',
+          // Far above the displays of the machine's own users.
+          ...(!headless && { DISPLAY: `:${randomInt(1000, 59_000)}` }),
+        },
+      })
+      .catch((error: Error) => Promise.reject(cannotStart(error.message)));
     const computer = new Computer(site, headless, keeper, async () =>
       sandbox.confines ? undefined : leftovers.clear(mark),
     );

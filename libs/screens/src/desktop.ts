@@ -35,10 +35,25 @@ const PANEL = `<channel name="xfce4-panel" version="1.0">
   <property name="plugins" type="empty">${plugins.map((name, at) => `<property name="plugin-${at + 1}" type="string" value="${name}"/>`).join('')}</property>
 </channel>`;
 
-/** A Chromium from the menu would have neither the bot's profile nor its settings, so the menu has none. */
-const FURNISH = `cd && settings=.config/xfce4/xfconf/xfce-perchannel-xml menu=.local/share/applications
-  mkdir -p $settings $menu && { [ -e $settings/xfce4-panel.xml ] || printf %s "$1" >$settings/xfce4-panel.xml; } &&
-  for name in chromium xfce4-web-browser xfce4-session-logout; do printf '[Desktop Entry]\\nHidden=true\\n' >$menu/$name.desktop; done &&
+/** One colour and no icons: a wallpaper is slow to draw, and makes each screenshot many times larger. */
+const BACKDROP = `<channel name="xfce4-desktop" version="1.0">
+  <property name="desktop-icons" type="empty"><property name="style" type="int" value="0"/></property>
+  <property name="backdrop" type="empty"><property name="screen0" type="empty">
+    <property name="monitorVNC-0" type="empty"><property name="workspace0" type="empty">
+      <property name="image-style" type="int" value="0"/>
+      <property name="color-style" type="int" value="0"/>
+    </property></property>
+  </property></property>
+</channel>`;
+
+/** A Chromium from the menu would have neither the bot's profile nor its settings. The rest would start nothing. */
+const NOT_IN_MENU = 'chromium xfce4-web-browser xfce4-session-logout xfce4-mail-reader xfce4-file-manager';
+
+const FURNISH = `set -e; cd; settings=.config/xfce4/xfconf/xfce-perchannel-xml menu=.local/share/applications
+  mkdir -p $settings $menu
+  [ -e $settings/xfce4-panel.xml ] || printf %s "$1" >$settings/xfce4-panel.xml
+  [ -e $settings/xfce4-desktop.xml ] || printf %s "$2" >$settings/xfce4-desktop.xml
+  for name in ${NOT_IN_MENU}; do printf '[Desktop Entry]\\nHidden=true\\n' >$menu/$name.desktop; done
   printf "$(cat)" >"$TMPDIR/authority"`;
 
 /** Xfce without its session manager, which would start key agents and whatever the machine's users start at login. */
@@ -59,7 +74,7 @@ async function started(name: string, channel: Channel): Promise<void> {
 
 /** Starts Xvnc and Xfce, and gives Xvnc once the desktop is drawn. */
 export async function startDesktop(shell: Shell, geometry: string): Promise<Channel> {
-  await shell.run(FURNISH, [PANEL], authority());
+  await shell.run(FURNISH, [PANEL, BACKDROP], authority());
   const xvnc = shell.start(`${ON_DISPLAY} ${XVNC}`, geometry);
   await started('Xvnc', xvnc);
   await started('Xfce', shell.start(`${ON_DISPLAY} ${XFCE}`));

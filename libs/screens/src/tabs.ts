@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { BrowserContext, Dialog, Page } from 'playwright-core';
 import { known } from '#lib/rules';
 import type { Chromium } from './chromium.js';
+import { secretsOf, withoutSecrets } from './secrets.js';
 
 export const BROWSER_ACTIONS = [
   ...(['open', 'read', 'screenshot', 'click', 'type', 'select', 'key'] as const),
@@ -30,10 +31,6 @@ const LOAD_TIME = 45_000;
 /** For what a click sets off to begin. */
 const SETTLE = 300;
 const CLOSE_TIME = 10_000;
-
-/** A line of an outline that shows what a field holds. */
-const FILLED_FIELD =
-  /^(\s*- '?textbox\b.*?\[ref=(\w+)\](?: \[[^\]\n]*\])*'?):.*(?:\n\s*- \/placeholder:.*)?(?:\n\s*- text:.*)?/gm;
 
 /** The browser as a bot uses it: one tab at a time, read as an outline whose elements have references. */
 export class Tabs {
@@ -155,21 +152,9 @@ export class Tabs {
     const tabs = pages.map((one, at) => `Tab ${at + 1}${one === page ? ' (this one)' : ''}: ${one.url()}`);
     const head = [`${await page.title()} <${page.url()}>`.trim(), ...(pages.length > 1 ? tabs : [])].join('\n');
     if (action === 'screenshot') return { text: head, picture: await page.screenshot({ signal }) };
-    return { text: `${head}\n\n${await withoutPasswords(page, await page.ariaSnapshot({ mode: 'ai', signal }))}` };
+    // Before and after, since a page may empty or fill a field in between.
+    const before = await secretsOf(page);
+    const outline = await page.ariaSnapshot({ mode: 'ai', signal });
+    return { text: `${head}\n\n${withoutSecrets(outline, [...before, ...(await secretsOf(page))])}` };
   }
-}
-
-/** An outline goes into the log, and a person may have left a password in its field. */
-async function withoutPasswords(page: Page, outline: string): Promise<string> {
-  const secret = new Set<string | undefined>();
-  for (const [, , ref] of outline.matchAll(FILLED_FIELD)) {
-    const field = page.locator(`aria-ref=${ref}`);
-    const kinds = await Promise.all(['type', 'autocomplete'].map((name) => field.getAttribute(name))).catch(() => [
-      'password',
-    ]);
-    if (/password|one-time-code|cc-number|cc-csc/i.test(kinds.join())) secret.add(ref);
-  }
-  return outline.replace(FILLED_FIELD, (all, line: string, ref: string) =>
-    secret.has(ref) ? `${line}: (hidden)` : all,
-  );
 }

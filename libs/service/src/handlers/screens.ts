@@ -94,7 +94,7 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
     if (!holds(scope, team)) throw new Refusal('conflict', `Take over the screen of ${request.agent} first.`);
     const { hands } = desktopOf(desk, request);
     await desk
-      .use(new AbortController().signal, (signal) => hands.type(request.text, signal))
+      .use('person', team.caller.signal, (signal) => hands.type(request.text, signal))
       .catch((error: Error) => {
         throw new Refusal('conflict', holds(scope, team) ? error.message : 'The screen is no longer yours.');
       });

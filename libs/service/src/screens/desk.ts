@@ -7,6 +7,8 @@ export const HUMAN_HAS_CONTROL =
 /** How a desk gets its computer, with the settings as they are now. */
 export type Boot = (headless: boolean) => Promise<Computer>;
 
+type User = 'bot' | 'person';
+
 /** Runs one thing after another. */
 class Line {
   private last: Promise<unknown> = Promise.resolve();
@@ -25,7 +27,7 @@ export class Desk {
   /** Where its browser last was, for the person who comes to help after it has stopped. */
   private url: string | undefined;
   private usedAt = performance.now();
-  private readonly underWay = new Set<AbortController>();
+  private readonly underWay = new Map<AbortController, User>();
   private readonly actions = new Line();
   private readonly switches = new Line();
 
@@ -75,10 +77,10 @@ export class Desk {
   }
 
   /** Uses the mouse, keyboard or browser, after whatever else does. What is cut off gives no result, not even a late one. */
-  async use<T>(given: AbortSignal, action: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async use<T>(user: User, given: AbortSignal, action: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const cut = new AbortController();
     const signal = AbortSignal.any([given, cut.signal]);
-    this.underWay.add(cut);
+    this.underWay.set(cut, user);
     try {
       return await this.actions
         .add(() => (signal.throwIfAborted(), action(signal)))
@@ -90,8 +92,9 @@ export class Desk {
   }
 
   /** The screen has passed from one party to another: nothing of the last one's may go on, stay pressed or be pasted. */
-  changeHands(): void {
-    for (const cut of this.underWay) cut.abort(new Refusal('conflict', HUMAN_HAS_CONTROL));
+  changeHands(to: User): void {
+    for (const [cut, user] of this.underWay)
+      if (to === 'person' || user === 'person') cut.abort(new Refusal('conflict', HUMAN_HAS_CONTROL));
     for (const viewer of this.computer?.viewers.values() ?? []) viewer.letGo();
     this.computer?.hands.forget();
     this.touch();

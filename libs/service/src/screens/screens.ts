@@ -35,6 +35,7 @@ interface Entry {
 export class Screens extends Feature {
   private readonly entries = new Map<string, Map<Seq, Entry>>();
   private readonly made = new WeakMap<Member, { hosts: string; tools: OutsideTool[] }>();
+  private readonly proven = new Set<Sandbox>();
   private readonly host: Sandbox;
   private readonly most: number;
   private running = 0;
@@ -70,7 +71,8 @@ export class Screens extends Feature {
     const { name, profile } = scope.member;
     if (!hasComputer(profile)) return [];
     const problem =
-      (await this.problem(scope, { leastMemory: 0 })) ??
+      placementProblem(scope, this.terminal) ??
+      (await this.knownProblem(scope)) ??
       (!this.isOnHost(scope) &&
         hostsOf(scope).length === 0 &&
         'it can reach no site. List some under "hosts", or "*" for all public ones.');
@@ -126,6 +128,14 @@ export class Screens extends Feature {
     await Promise.all(this.all().map(({ desk }) => desk.stop()));
   }
 
+  /** A place that has had all the programs is not tried again each time that a member is shown. */
+  private async knownProblem(scope: ToolScope): Promise<string | undefined> {
+    const { sandbox } = this.termsOf(scope);
+    const problem = this.proven.has(sandbox) ? undefined : await this.problem(scope, { leastMemory: 0 });
+    if (!problem) this.proven.add(sandbox);
+    return problem;
+  }
+
   private all(): Entry[] {
     return [...this.entries.values()].flatMap((entries) => [...entries.values()]);
   }
@@ -142,7 +152,7 @@ export class Screens extends Feature {
         if (team.screens.held.has(member.id)) throw new Error(HUMAN_HAS_CONTROL);
         requirePlacement(scope, this.terminal);
         const desk = this.deskOf(scope);
-        return desk.use(signal, async (cut) => {
+        return desk.use('bot', signal, async (cut) => {
           const computer = await this.startComputer(scope, choose(desk.computer) === 'headless');
           cut.throwIfAborted();
           return action(computer, cut);
@@ -195,7 +205,7 @@ export class Screens extends Feature {
   private review({ desk, scope }: Entry, events: LogEvent[]): void {
     const { name, profile } = scope.member;
     if (events.some(({ type, data }) => CHANGES_HANDS.has(type) && (data as { agent: string }).agent === name))
-      desk.changeHands();
+      desk.changeHands(scope.team.screens.held.has(scope.member.id) ? 'person' : 'bot');
     const isAllowed = hasComputer(profile) && !placementProblem(scope, this.terminal);
     const terms = this.termsOf(scope);
     void desk.stop((site) => !isAllowed || !isDeepStrictEqual({ ...site, ...terms }, site));
