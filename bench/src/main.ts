@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { InvalidArgumentError, Option, program } from 'commander';
 import type { Section, Settings } from './section.js';
@@ -18,6 +19,7 @@ import { bots } from './sections/bots.js';
 import { missions } from './sections/missions.js';
 import { consolePages } from './sections/console.js';
 import { screens } from './sections/screens.js';
+import { width } from './sections/width/index.js';
 import { SYSTEM_NAMES } from './systems/index.js';
 
 const SECTIONS: Record<string, Section> = {
@@ -26,6 +28,7 @@ const SECTIONS: Record<string, Section> = {
   flood,
   memory,
   growth,
+  width,
   restart,
   audit,
   tracing,
@@ -56,6 +59,7 @@ const settings = program
   .option('--duration <seconds>', 'how long throughput is measured', positive, 5)
   .option('--repeats <count>', 'the runs that each median is taken over', positive, 3)
   .option('--scale <factor>', 'multiplies the length of the long histories', positive, 1)
+  .option('--seed <word>', 'what the names and choices of `width` are drawn from', randomBytes(4).toString('hex'))
   .option('--profile', "write bench/<system>.cpuprofile for the throughput phase of Muster's in-process runs", false)
   .parse()
   .opts<Settings & { sections: string[] }>();

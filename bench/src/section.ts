@@ -6,6 +6,7 @@ export interface Settings {
   duration: number;
   repeats: number;
   scale: number;
+  seed: string;
   profile: boolean;
 }
 

@@ -1,0 +1,21 @@
+import { OPERATION_NAMES, type OperationName } from '../../../../dist/libs/api/src/index.js';
+
+const REASONS: Record<string, OperationName[]> = {
+  'It reads the whole installation, as an export does.': ['audit.rebuild', 'backup.plan', 'backup.read'],
+  "Its time is another program's.": ['model.check', 'sandbox.check', 'login.start', 'login.finish', 'credential.grant'],
+  '`call.take` runs it.': ['call.claim'],
+  'It reads one row by its key.': ['attachment.read', 'delivery.get'],
+  'It needs a mission that has got far, and decides one input.': [
+    'mission.answer',
+    'mission.revise',
+    'playbook.decide',
+  ],
+};
+
+export const LEFT_OUT = new Set(Object.values(REASONS).flat());
+
+export function requireEveryOperation(timed: Set<OperationName>): void {
+  const missing = OPERATION_NAMES.filter((name) => !timed.has(name) && !LEFT_OUT.has(name));
+  if (missing.length > 0)
+    throw new Error(`In sections/width, add a case or a reason to leave it out for: ${missing.join(', ')}.`);
+}
