@@ -4,7 +4,8 @@ import { present, type Case } from './round.js';
 
 /** What spans the account's teams, or is kept beside them. */
 export const ACCOUNT_CASES: Record<string, Case> = {
-  async lists({ time }) {
+  async lists({ time, other }) {
+    await time('agent.find', { address: `${other}/editor` }, 'of a common name');
     for (const name of ['team.list', 'contact.list', 'inbox.list', 'approval.list', 'routine.overview'] as const)
       await time(name, {});
     for (const kind of ['team', 'bot', 'room'] as const) await time('contact.list', { kind }, `of ${kind}s`);
@@ -16,12 +17,11 @@ export const ACCOUNT_CASES: Record<string, Case> = {
     const team = { team: fresh };
     await time('team.apply', smallTeam(fresh), 'of a new team');
     await time('team.delete', team);
-    await time('team.erase', team);
-    // These four read a whole log, so on the wide team they are exports.
+    // These read a whole log, so on the wide team they are exports.
     const fork = { team: `${fresh}-fork` };
     await time('audit.fork', { ...fork, from: other });
     for (const name of ['audit.verify', 'audit.replay', 'team.rebuild'] as const) await time(name, fork);
-    await call('team.erase', fork);
+    await call('team.delete', fork);
     await time('audit.key', {});
   },
 
@@ -66,7 +66,7 @@ export const ACCOUNT_CASES: Record<string, Case> = {
     await time('preset.unpublish', preset);
     await time('preset.import', { text: Buffer.from(present(data, 'preset'), 'base64').toString() });
     await call('preset.unpublish', preset);
-    await call('team.erase', { team: `${fresh}-copy` });
+    await call('team.delete', { team: `${fresh}-copy` });
   },
 
   async missions({ time, fresh }) {

@@ -52,7 +52,8 @@ export function wideTeam(account: Account, description = ''): InputOf<'team.appl
     name: WIDE,
     description,
     model: 'scripted',
-    limits: { cooldown: '1h' },
+    // Months of history are written in a minute, and their cooldowns would have ended.
+    limits: { cooldown: '1s' },
     budget: { daily_tokens: 1e12 },
     agents: [
       ...names.map((name) => ({ name, ...profile, tools: ['files'] })),

@@ -36,11 +36,24 @@ const COMMANDS = [
 type Pair<T> = Record<'small' | 'large', T>;
 const SIDES = ['small', 'large'] as const;
 
-async function filled(kind: StoreKind, account: Account): Promise<Database> {
+interface Filled extends Database {
+  account: Account;
+}
+
+async function filled(kind: StoreKind, account: Account): Promise<Filled> {
   const database = await newDatabase(kind);
   await using writer = freshProcess<typeof Filling>(import.meta.resolve('./account.js'));
   await writer.call('fill', database.store, account);
-  return database;
+  return { ...database, account };
+}
+
+/** This finds an operation without a case before the long wait for the large stores. */
+async function tryCases(account: Account): Promise<void> {
+  await using store = await filled('embedded', account);
+  await using subject = await startSubject(store.env, account);
+  const tried = [];
+  for (const one of CASES) tried.push(...(await subject.play(one, 'http')));
+  requireEveryOperation(new Set(tried.map(({ operation }) => operation)));
 }
 
 /** The accounts take turns case by case, so that a slow moment of the machine falls on both. */
@@ -81,46 +94,44 @@ function operationTables({ small, large }: Pair<Sample[]>): string[] {
   ];
 }
 
-async function commandTable(subjects: Pair<Subject>, repeats: number): Promise<string> {
+async function commandTable(subjects: Pair<Subject>): Promise<string> {
   const rows = [];
   for (const command of COMMANDS) {
-    const times: Pair<number[]> = { small: [], large: [] };
-    for (let repeat = 0; repeat < repeats; repeat++)
-      for (const side of SIDES) times[side].push(await subjects[side].command(command.split(' ')));
-    rows.push([`\`muster ${command}\``, ...SIDES.map((side) => percentile(times[side], 0.5))]);
+    const words = command.split(' ');
+    rows.push([`\`muster ${command}\``, await subjects.small.command(words), await subjects.large.command(words)]);
   }
   return table(['command, with its start', 'small, ms', 'large, ms'], rows);
 }
 
-async function measure(kind: StoreKind, { scale, duration, repeats, seed }: Settings): Promise<string> {
-  const scaled = (key: keyof Size): number => Math.max(SMALL[key], Math.round(LARGE[key] * scale));
-  const few = { ...SMALL, seed };
-  const many = { ...LARGE, teams: scaled('teams'), threads: scaled('threads'), seed };
-  await using smallStore = await filled(kind, few);
-  await using small = await startSubject(smallStore.env, few);
-  // This finds an operation without a case before the long wait.
-  const tried = [];
-  for (const one of CASES) tried.push(...(await small.play(one, 'http')));
-  requireEveryOperation(new Set(tried.map(({ operation }) => operation)));
-  await using largeStore = await filled(kind, many);
-  await using large = await startSubject(largeStore.env, many);
-
+async function measure(kind: StoreKind, { env, account }: Filled, settings: Settings): Promise<string> {
+  await using few = await filled(kind, { ...SMALL, seed: settings.seed });
+  await using small = await startSubject(few.env, few.account);
+  await using large = await startSubject(env, account);
   await playAll({ small, large }, 1);
-  const rounds = Math.ceil(2 * duration);
+  const rounds = Math.ceil(settings.duration);
   return [
     `### ${kind}`,
-    `${figure(many.teams)} teams; one has ${figure(many.threads)} threads and ${figure(large.events)} events. ` +
+    `${figure(account.teams)} teams; one has ${figure(account.threads)} threads and ${figure(large.events)} events. ` +
       `Each operation ran ${rounds} times through each transport.`,
     ...operationTables(await playAll({ small, large }, rounds)),
-    await commandTable({ small, large }, repeats),
+    await commandTable({ small, large }),
   ].join('\n\n');
 }
 
 export const width: Section = {
   title: 'Width',
   async run(settings) {
-    const parts = [`Seed ${settings.seed}. Left out: ${[...LEFT_OUT].join(', ')}.`];
-    for (const kind of STORE_KINDS) parts.push(await measure(kind, settings));
+    const { scale, seed } = settings;
+    await tryCases({ ...SMALL, seed });
+    const scaled = (key: keyof Size): number => Math.max(SMALL[key], Math.round(LARGE[key] * scale));
+    const account = { ...LARGE, teams: scaled('teams'), threads: scaled('threads'), seed };
+    // Filling is not timed, and each store keeps one core busy.
+    const stores = await Promise.all(STORE_KINDS.map(async (kind) => [kind, await filled(kind, account)] as const));
+    const parts = [`Seed ${seed}. Left out: ${[...LEFT_OUT].join(', ')}.`];
+    for (const [kind, filling] of stores) {
+      await using store = filling;
+      parts.push(await measure(kind, store, settings));
+    }
     return parts.join('\n\n');
   },
 };

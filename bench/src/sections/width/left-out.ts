@@ -2,6 +2,7 @@ import { OPERATION_NAMES, type OperationName } from '../../../../dist/libs/api/s
 
 const REASONS: Record<string, OperationName[]> = {
   'It reads the whole installation, as an export does.': ['audit.rebuild', 'backup.plan', 'backup.read'],
+  'On the embedded store it writes the whole file anew, so that no trace is left.': ['team.erase'],
   "Its time is another program's.": ['model.check', 'sandbox.check', 'login.start', 'login.finish', 'credential.grant'],
   '`call.take` runs it.': ['call.claim'],
   'It reads one row by its key.': ['attachment.read', 'delivery.get'],
