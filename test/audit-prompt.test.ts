@@ -60,4 +60,9 @@ it('rebuilds what a provider received over HTTP, also after an edit of the soul,
     expect.stringMatching('Be florid'),
   ]);
   expect(JSON.stringify(answered.at(-1))).toMatch('They counted.');
+
+  // The index only spares a reading of the whole log.
+  await muster.server.muster.parts.store.sql`DELETE FROM log_index`;
+  for (const prompt of prompts)
+    expect(await muster.call('audit.prompt', { team: 'solo', seq: prompt.seq })).toEqual(prompt);
 });

@@ -1,7 +1,7 @@
 import type { Change, Diff, Moment, Point } from '#lib/api';
 import { canonicalJson, isJsonObject, type JsonObject } from '#lib/json';
 import type { Log } from './log.js';
-import { show } from './moment.js';
+import { showBoth } from './moment.js';
 
 type Thing = [name: string, fields: object];
 
@@ -58,12 +58,14 @@ function unlike(fields: object, other: object = {}): JsonObject {
 }
 
 export async function diff(log: Log, from: Point, to: Point | undefined): Promise<Diff> {
-  const [first, second] = [await show(log, from), await show(log, to)];
+  const [first, second] = await showBoth(log, from, to);
   const later = thingsOf(second);
   const changes = Object.entries(thingsOf(first)).flatMap(([section, olds]) => {
     const news = later[section] ?? new Map<string, Thing>();
     return [...new Map([...olds, ...news])].flatMap(([key, [name]]): Change[] => {
       const [old, now] = [olds.get(key)?.[1], news.get(key)?.[1]];
+      // Nearly everything is unchanged, which this finds many times faster.
+      if (JSON.stringify(old) === JSON.stringify(now)) return [];
       const change = { section, name, before: old && unlike(old, now), after: now && unlike(now, old) };
       return Object.keys({ ...change.before, ...change.after }).length > 0 ? [change] : [];
     });

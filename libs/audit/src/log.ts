@@ -1,8 +1,8 @@
 import type { Point } from '#lib/api';
-import { damaged, decode, type Head } from '#lib/log';
+import { damaged, decode, SNAPSHOT_GAP, type Head } from '#lib/log';
 import { known, Refusal, type EventOf, type Instant, type LogEvent, type Seq } from '#lib/rules';
 import type { Rules, StreamState } from '#lib/rules';
-import type { TeamEvent } from '#lib/team';
+import type { Member, TeamEvent } from '#lib/team';
 
 /** Stored lines that are shown to lead from one head to the next. */
 export interface Page {
@@ -21,6 +21,8 @@ export interface Log {
   blob(digest: string): Promise<string | undefined>;
   /** A state of that shape from which to fold on, if one is kept. */
   snapshot(shape: number, atMost: Seq): Promise<unknown>;
+  /** Where an index, which may trail or be wrong, has the summary and the turns that make up a member's transcript. */
+  transcript?(member: Member, thread: string, before: Seq): Promise<Seq[]>;
 }
 
 export function iso(time: Instant): string {
@@ -65,13 +67,17 @@ export function apply<State extends StreamState, Inputs, Events>(
   }
 }
 
-/** The state just after event `seq`. */
+/** The state just after event `seq`. One that is `atHand` is used up if it is only a little earlier. */
 export async function stateAt<State extends StreamState, Inputs, Events>(
   log: Log,
   rules: Rules<State, Inputs, Events>,
   seq: Seq,
+  atHand?: State,
 ): Promise<State> {
-  const state = ((await log.snapshot(rules.snapshotVersion, seq)) as State | undefined) ?? rules.initial();
+  const isNear = atHand && atHand.seq <= seq && seq - atHand.seq <= SNAPSHOT_GAP;
+  const state = isNear
+    ? atHand
+    : (((await log.snapshot(rules.snapshotVersion, seq)) as State | undefined) ?? rules.initial());
   for await (const events of eventsBetween(log, state.seq, seq)) for (const event of events) apply(rules, state, event);
   return state;
 }

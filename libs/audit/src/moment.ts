@@ -1,5 +1,5 @@
 import { fileFrom, type MemberThen, type Moment, type Point } from '#lib/api';
-import type { JsonObject } from '#lib/json';
+import { copy, type JsonObject } from '#lib/json';
 import type { Instant } from '#lib/rules';
 import { blockersOf, chainStatus, definitionOf, isLive, spentToday, teamRules } from '#lib/team';
 import type { Member, Team, Turn } from '#lib/team';
@@ -80,4 +80,12 @@ function momentOf(team: Team, time: Instant): Moment {
 export async function show(log: Log, point: Point | undefined): Promise<Moment> {
   const { seq, time } = await locate(log, point);
   return momentOf(await stateAt(log, teamRules, seq), time);
+}
+
+/** The team at two points. For two that are close, the log is folded once. */
+export async function showBoth(log: Log, from: Point, to: Point | undefined): Promise<[Moment, Moment]> {
+  const [first, second] = [await locate(log, from), await locate(log, to)];
+  const team = await stateAt(log, teamRules, first.seq);
+  const earlier = copy(momentOf(team, first.time));
+  return [earlier, momentOf(await stateAt(log, teamRules, second.seq, team), second.time)];
 }

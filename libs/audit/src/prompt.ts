@@ -1,5 +1,6 @@
 import { requestDigest, summaryDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
 import type { RebuiltPrompt } from '#lib/api';
+import { entriesOf } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
 import { fold, teamRules, type TeamEvent, type Turn } from '#lib/team';
 import { requireBlob } from './blobs.js';
@@ -17,35 +18,45 @@ async function answerBehind(log: Log, seq: Seq): Promise<TeamEvent<'model.answer
   );
 }
 
-/** What the member's transcript held when the call was made: its ended turns in the thread, then the open one. */
-async function entriesBefore(log: Log, { member, chain, id, entries }: Turn, call: Seq): Promise<Seq[]> {
-  let earlier: Seq[] = [];
-  let summary = 0;
+/** The member's latest summary in the turn's thread and the turns that it ended since, from a reading of the whole log. */
+async function earlierTurns(log: Log, { member, chain, id }: Turn): Promise<TeamEvent[]> {
+  let earlier: TeamEvent[] = [];
   for await (const events of eventsBetween(log, member.id, id)) {
     for (const event of events as TeamEvent[]) {
       if (event.type !== 'turn.ended' && event.type !== 'transcript.compacted' && event.type !== 'context.carried')
         continue;
       if (event.data.thread !== chain.thread || fold(event.data.agent) !== member.key) continue;
-      if (event.type === 'turn.ended') earlier.push(...event.data.entries);
-      else if (event.type === 'context.carried') earlier = [event.seq];
-      else [earlier, summary] = [[], event.seq];
+      if (event.type === 'turn.ended') earlier.push(event);
+      else earlier = [event];
     }
   }
-  return [...earlier, ...entries].filter((seq) => seq >= summary && seq < call);
+  return earlier;
 }
 
 export async function rebuildPrompt(log: Log, seq: Seq): Promise<RebuiltPrompt> {
   const answer = await answerBehind(log, seq);
-  const { agent, model, parts, request, record_bytes, call } = answer.data;
   const team = await stateAt(log, teamRules, answer.seq - 1);
   const turn = known(team.turns.get(answer.data.turn), 'turn');
   if (turn.call?.kind === 'remote')
     throw new Refusal(
       'invalid',
-      `Another program answered for ${agent} in event ${answer.seq}, with a prompt of its own.`,
+      `Another program answered for ${answer.data.agent} in event ${answer.seq}, with a prompt of its own.`,
     );
+  // The logged digest tells whether the index was right.
+  const indexed = await log.transcript?.(turn.member, turn.chain.thread, turn.id);
+  const quick = indexed && (await promptAfter(log, (await log.at(indexed)) as TeamEvent[], turn, answer));
+  return quick?.matches ? quick : promptAfter(log, await earlierTurns(log, turn), turn, answer);
+}
+
+async function promptAfter(
+  log: Log,
+  earlier: TeamEvent[],
+  turn: Turn,
+  answer: TeamEvent<'model.answered'>,
+): Promise<RebuiltPrompt> {
+  const { agent, model, parts, request, record_bytes, call } = answer.data;
   const transcript = new Transcript((seqs) => log.at(seqs) as Promise<TeamEvent[]>);
-  await transcript.extend(await entriesBefore(log, turn, call));
+  await transcript.extend([...entriesOf(earlier), ...turn.entries].filter((seq) => seq < call));
   const recorded = { seq: answer.seq, agent, model, answer: parts, digest: request };
 
   if (record_bytes !== undefined) {

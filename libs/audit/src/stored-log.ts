@@ -1,7 +1,9 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { damaged, headOf, loadSnapshot, origin, readBlob, readCommits, readEventsAt, unseal } from '#lib/log';
 import type { Head, Store } from '#lib/log';
+import { findTranscript } from '#lib/projections';
 import type { LogEvent, Seq } from '#lib/rules';
+import type { Member } from '#lib/team';
 import type { Log, Page } from './log.js';
 
 /** A stream's log as it stood in the store when this was opened. It loads no host, so it reads a damaged one too. */
@@ -57,6 +59,10 @@ export class StoredLog implements Log {
 
   async snapshot(shape: number, atMost: Seq): Promise<unknown> {
     return (await loadSnapshot(this.store, this.stream, shape, atMost))?.state;
+  }
+
+  transcript(member: Member, thread: string, before: Seq): Promise<Seq[]> {
+    return findTranscript(this.store, this.stream, member, thread, before);
   }
 
   private async headBefore(after: Seq): Promise<Head> {

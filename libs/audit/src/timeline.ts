@@ -6,7 +6,7 @@ import { eventsBetween, iso, lastBy, parsePoint, type Log } from './log.js';
 import { nameOf, sentenceFor } from './sentences.js';
 
 /** A page ends after this many events even if none passed the filter, so that no request takes long. */
-const MOST_SCANNED = 50_000;
+const MOST_SCANNED = 5000;
 const PAGE_CHARACTERS = 2_000_000;
 
 /** What events of many types say about whom they concern. */

@@ -1,15 +1,25 @@
-import { hash } from 'node:crypto';
+import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
+import { constants, gunzip, gzip } from 'node:zlib';
 import type { Seq } from '#lib/rules';
 import type { Head } from './format.js';
 import type { Store } from './store.js';
 
-const CHECKSUM_BYTES = 32;
+/** Both run off the main thread, and gzip's checksum tells of damage. */
+const [pack, unpack] = [promisify(gzip), promisify(gunzip)];
+const QUICKLY = { level: constants.Z_BEST_SPEED, chunkSize: 1024 * 1024 };
 
 /** Older snapshots let an audit reach any point quickly. At most one is kept for this many events. */
-export const SNAPSHOT_GAP = 20_000;
-const MOST_KEPT = 64;
-const BYTES_PER_EVENT = 20;
+export const SNAPSHOT_GAP = 5000;
+const MOST_KEPT = 256;
+/** About half of what the events themselves take. */
+const KEPT_BYTES_PER_EVENT = 150;
+const FROZEN_BYTES_PER_EVENT = 200;
+
+/** The events until the next snapshot. A larger state is saved less often, so that the cost per event stays the same. */
+export function gapAfter(frozenBytes: number): number {
+  return Math.max(SNAPSHOT_GAP, frozenBytes / FROZEN_BYTES_PER_EVENT);
+}
 
 /** V8's format keeps the maps and shared references of a state, but one engine may not read another's. */
 function versionOf(shape: number): string {
@@ -17,8 +27,7 @@ function versionOf(shape: number): string {
 }
 
 export function freeze(state: unknown): Buffer {
-  const bytes = serialize(state);
-  return Buffer.concat([hash('sha256', bytes, 'buffer'), bytes]);
+  return serialize(state);
 }
 
 export async function saveSnapshot(
@@ -28,8 +37,9 @@ export async function saveSnapshot(
   head: Head,
   state: Buffer,
 ): Promise<void> {
+  const packed = await pack(state, QUICKLY);
   await store.sql`
-    INSERT INTO snapshots VALUES (${stream}, ${versionOf(shape)}, ${head.seq}, ${head.hash}, ${state})
+    INSERT INTO snapshots VALUES (${stream}, ${versionOf(shape)}, ${head.seq}, ${head.hash}, ${packed})
     ON CONFLICT (stream, seq) DO UPDATE SET version = excluded.version, hash = excluded.hash, state = excluded.state`;
   await thin(store, stream, shape);
 }
@@ -41,7 +51,7 @@ async function thin(store: Store, stream: string, shape: number): Promise<void> 
   const latest = all.pop();
   if (!latest) return;
   // The first of each stretch is kept. Stretches only ever double, so what one needs was not dropped earlier.
-  const needed = Math.max(latest.seq / MOST_KEPT, latest.bytes / BYTES_PER_EVENT);
+  const needed = Math.max(latest.seq / MOST_KEPT, latest.bytes / KEPT_BYTES_PER_EVENT);
   const stretch = SNAPSHOT_GAP * 2 ** Math.max(0, Math.ceil(Math.log2(needed / SNAPSHOT_GAP)));
   let covered = 0;
   const dropped: Seq[] = [];
@@ -65,9 +75,8 @@ export async function loadSnapshot(
       SELECT c.hash FROM commits c WHERE c.stream = s.stream AND c.first_seq <= s.seq ORDER BY c.first_seq DESC LIMIT 1)
       AND seq <= ${atMost} ORDER BY seq DESC LIMIT 1`;
   if (!row) return undefined;
-  const bytes = row.state.subarray(CHECKSUM_BYTES);
-  if (!hash('sha256', bytes, 'buffer').equals(row.state.subarray(0, CHECKSUM_BYTES))) return undefined;
   try {
+    const bytes = await unpack(row.state, QUICKLY);
     return { head: { seq: row.seq, hash: row.hash }, state: deserialize(bytes), bytes: bytes.length };
   } catch {
     return undefined;

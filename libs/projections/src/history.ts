@@ -1,5 +1,6 @@
+import type { Store } from '#lib/log';
 import type { Seq } from '#lib/rules';
-import { nameOf, type Host, type Projection, type Range } from '#lib/runtime';
+import { lookUp as lookUpStored, nameOf, type Host, type Projection, type Range } from '#lib/runtime';
 import {
   chatRead,
   conversationOf,
@@ -16,6 +17,7 @@ export type TeamHost = Host<Team, TeamInputs, TeamEvents>;
 export const chatOf = (thread: string): string => nameOf('chat', thread);
 /** Chains that began close together share a name, so that the index does not take a row for each. */
 const chainsNear = (chain: Seq | null): string => nameOf('chains', Math.floor((chain ?? 0) / 512));
+const ENDS = nameOf('ends');
 const ofAgent = (what: 'turns' | 'summary' | 'missed' | 'read', agent: string, thread: string): string =>
   nameOf(what, fold(agent), thread);
 
@@ -40,6 +42,7 @@ export const history: Projection<TeamEvent> = (event, rows) => {
       return;
     }
     case 'chain.ended':
+      rows.index(ENDS, event.seq);
       return rows.index(chainsNear(event.chain), event.seq);
     default:
   }
@@ -73,6 +76,26 @@ export async function readChainEnd(host: TeamHost, chain: Seq): Promise<TeamEven
   return (await find<'chain.ended'>(host, chainsNear(chain), { after: chain })).find((event) => event.chain === chain);
 }
 
+/** Where the chains that have ended did so, latest first. */
+export async function findLatestEnds(store: Store, stream: string, before: Seq, limit: number): Promise<Seq[]> {
+  const range = { before: Math.min(before, Number.MAX_SAFE_INTEGER), limit, latest: true };
+  return (await lookUpStored(store, stream, ENDS, range)).reverse();
+}
+
+/** Where the member's latest summary in a thread is, if it has one in the range, and the ends of its turns since. */
+export async function findTranscript(
+  store: Store,
+  stream: string,
+  member: Member,
+  thread: string,
+  before: Seq,
+): Promise<Seq[]> {
+  const find = (what: 'summary' | 'turns', range: Range): Promise<Seq[]> =>
+    lookUpStored(store, stream, ofAgent(what, member.name, thread), { ...range, before });
+  const summary = await find('summary', { after: member.id, latest: true, limit: 1 });
+  return [...summary, ...(await find('turns', { after: summary[0] ?? member.id }))];
+}
+
 /** The messages that named the member and did not wake it, for want of an edge. */
 export function readMissed(host: TeamHost, member: Member, thread: string, range: Range): Promise<Seq[]> {
   return host.lookUp(ofAgent('missed', member.name, thread), {
@@ -89,14 +112,14 @@ export async function readLastRead(host: TeamHost, member: Member, thread: strin
 
 /** The transcript entries of the member's ended turns in a thread, from its latest summary, or the context that it moved in with. */
 export async function readEntries(host: TeamHost, member: Member, thread: string, before: Seq): Promise<Seq[]> {
-  const range = { after: member.id, before };
-  const [start] = await host.lookUp(ofAgent('summary', member.name, thread), {
-    ...range,
-    latest: true,
-    limit: 1,
-  });
-  const from = start ?? member.id;
-  const turns = await find<'turn.ended'>(host, ofAgent('turns', member.name, thread), { after: from, before });
-  const entries = turns.flatMap((turn) => turn.data.entries).filter((seq) => seq > from);
-  return start === undefined ? entries : [start, ...entries];
+  await host.projected();
+  const seqs = await findTranscript(host.facilities.store, host.stream.id, member, thread, before);
+  return entriesOf((await host.journal.at(seqs)) as TeamEvent[]);
+}
+
+/** The entries that a member's ended turns and summaries, in the log's order, leave in its transcript. */
+export function entriesOf(events: TeamEvent[]): Seq[] {
+  const start = events.findLast(({ type }) => type !== 'turn.ended')?.seq;
+  const entries = events.flatMap((event) => (event.type === 'turn.ended' ? event.data.entries : []));
+  return start === undefined ? entries : [start, ...entries.filter((seq) => seq > start)];
 }
