@@ -8,6 +8,7 @@ export class Bots1798848000008 implements MigrationInterface {
       columns: {
         stream: 'text',
         chat: 'text',
+        account: 'text?',
         kind: 'text?',
         folded: 'text?',
         card: 'text?',
@@ -18,11 +19,15 @@ export class Bots1798848000008 implements MigrationInterface {
         read_seq: 'bigint?',
         dismissed: 'bigint?',
       },
-      indexes: [{ columnNames: ['folded'] }],
+      indexes: [
+        { columnNames: ['account', 'kind', 'folded', 'stream', 'chat'] },
+        { columnNames: ['account', 'folded', 'stream', 'chat'], where: 'gone = 0' },
+      ],
     });
     await createTable(runner, 'marks', {
       key: ['stream', 'chat'],
-      columns: { stream: 'text', chat: 'text', seq: 'bigint', raised_at: 'bigint?', mark: 'text' },
+      columns: { stream: 'text', chat: 'text', account: 'text', seq: 'bigint', raised_at: 'bigint?', mark: 'text' },
+      indexes: [{ columnNames: ['account', 'raised_at', 'stream', 'seq'], where: "mark <> ''" }],
     });
   }
 

@@ -1,5 +1,5 @@
 import { excerpt } from '#lib/json';
-import type { ReadTable, Store } from '#lib/log';
+import type { ReadTable, Store, StreamRef } from '#lib/log';
 import type { Instant, Seq } from '#lib/rules';
 import type { Projection, Rows } from '#lib/runtime';
 import { chatThread, conversationOf, fold, MAIN_THREAD, USER, type Profile, type TeamEvent } from '#lib/team';
@@ -9,7 +9,7 @@ import { chatOf } from './history.js';
 export const CONTACTS: ReadTable = {
   name: 'contacts',
   key: ['chat'],
-  set: ['kind', 'folded', 'card', 'since', 'gone', 'last_seq', 'last_message', 'read_seq', 'dismissed'],
+  set: ['account', 'kind', 'folded', 'card', 'since', 'gone', 'last_seq', 'last_message', 'read_seq', 'dismissed'],
 };
 
 export type ContactKind = 'team' | 'bot' | 'room' | 'session';
@@ -29,7 +29,8 @@ const PREVIEW = 160;
 
 /** `since` is the event that made it, before which its thread was a namesake's. Leave it out for a change. */
 export function listContact(rows: Rows, kind: ContactKind, card: Card, since?: Seq): void {
-  const row = { chat: chatOf(card.thread), kind, folded: fold(card.name), card: JSON.stringify(card) };
+  const { account } = rows.stream;
+  const row = { chat: chatOf(card.thread), account, kind, folded: fold(card.name), card: JSON.stringify(card) };
   rows.put(CONTACTS, since === undefined ? row : { ...row, since, gone: 0 });
 }
 
@@ -88,6 +89,7 @@ export const contacts: Projection<TeamEvent> = (event, rows) => {
       // A session is found by its bot's name.
       return rows.put(CONTACTS, {
         chat: chatOf(card.thread),
+        account: rows.stream.account,
         kind: 'session',
         folded: fold(agent),
         card: JSON.stringify(card),
@@ -142,58 +144,72 @@ function contactOf(row: StoredContact): Contact {
 const RECENT = `CASE WHEN c.last_seq > coalesce(c.read_seq, 0) THEN (SELECT string_agg(seqs, ',') FROM (
   SELECT seqs FROM log_index i WHERE i.stream = c.stream AND i.name = c.chat AND i.last_seq > coalesce(c.read_seq, 0)
   ORDER BY i.last_seq DESC LIMIT ${MOST_UNREAD}) tail) END AS recent`;
-const COLUMNS = `c.stream, s.name AS team, c.kind, c.folded, c.chat, c.card, c.last_seq, c.last_message, c.read_seq, ${RECENT}`;
+const COLUMNS = `c.stream, s.name AS team, c.kind, c.folded, c.chat, c.last_seq, c.last_message, c.read_seq, ${RECENT}`;
+
+/** An avatar can make a card a thousand times its usual size, so a page is also bounded in bytes. */
+const PAGE_BYTES = 2 * 1024 * 1024;
 
 export interface ContactQuery {
   account: string;
   kind?: ContactKind | undefined;
   stream?: string | undefined;
+  /** Only those that have this name. */
+  name?: string;
   after?: ContactCursor;
   limit: number;
 }
 
-/** The account's teams, bots and rooms, by name. What is older than its team belonged to a deleted namesake. */
-export async function readContacts(store: Store, query: ContactQuery): Promise<Contact[]> {
-  const { account, kind = null, stream = null, after: [folded, afterStream, chat] = ['', '', ''], limit } = query;
-  const rows = await store.sql<StoredContact>`
-    SELECT ${() => COLUMNS}, c.since FROM streams s
-    JOIN contacts t ON t.stream = s.id AND t.chat = ${TEAM_CHAT} JOIN contacts c ON c.stream = s.id
-    WHERE s.account = ${account} AND s.id = coalesce(${stream}, s.id) AND t.gone = 0 AND s.name IS NOT NULL
-      AND c.gone = 0 AND c.since >= t.since AND c.kind = coalesce(${kind}, c.kind)
+type Listed = Omit<StoredContact, 'card'> & { card: string | null; bytes: number };
+
+/** A card of more than `largest` bytes is left out. What is older than its team belonged to a deleted namesake. */
+function select(store: Store, query: ContactQuery, largest: number): Promise<Listed[]> {
+  const { account, kind, stream, name, after: [folded, afterStream, chat] = ['', '', ''], limit } = query;
+  // A condition that is not wanted compares `gone`, as one does anyway, since neither store indexes a coalesce.
+  const [kindIs, streamIs, nameIs] = [kind && 'c.kind', stream && 'c.stream', name && 'c.folded'].map(
+    (column) => () => column ?? 'c.gone',
+  );
+  return store.sql<Listed>`
+    SELECT ${() => COLUMNS}, c.since, octet_length(c.card) AS bytes,
+      CASE WHEN octet_length(c.card) <= ${largest} THEN c.card END AS card
+    FROM contacts c CROSS JOIN streams s
+    WHERE c.account = ${account} AND c.gone = 0 AND s.id = c.stream AND s.name IS NOT NULL
+      AND ${kindIs} = ${kind ?? 0} AND ${streamIs} = ${stream ?? 0} AND ${nameIs} = ${name ? fold(name) : 0}
       AND (c.folded, c.stream, c.chat) > (${folded}, ${afterStream}, ${chat})
+      AND c.since >= (SELECT since FROM contacts t WHERE t.stream = c.stream AND t.chat = ${TEAM_CHAT} AND t.gone = 0)
     ORDER BY c.folded, c.stream, c.chat LIMIT ${limit}`;
-  return rows.map(contactOf);
+}
+
+/** The account's teams, bots and rooms, by name. */
+export async function readContacts(store: Store, query: ContactQuery): Promise<Contact[]> {
+  return ((await select(store, query, PAGE_BYTES)) as StoredContact[]).map(contactOf);
+}
+
+/** There may be fewer than `limit` though more follow. */
+export async function readContactPage(store: Store, query: ContactQuery): Promise<{ items: Contact[]; more: boolean }> {
+  const { limit } = query;
+  const rows = await select(store, { ...query, limit: limit + 1 }, Math.floor(PAGE_BYTES / limit));
+  let bytes = 0;
+  const fitting = rows.slice(0, limit).filter((row) => (bytes += row.bytes) <= PAGE_BYTES);
+  const items = fitting.every(({ card }) => card !== null)
+    ? (fitting as StoredContact[]).map(contactOf)
+    : await readContacts(store, { ...query, limit: fitting.length });
+  return { items, more: rows.length > fitting.length };
 }
 
 /** A member's plain sessions, the one with the latest message first. */
 export async function readSessions(
   store: Store,
-  stream: string,
+  stream: StreamRef,
   member: { id: Seq; key: string },
   before: Seq,
   limit: number,
 ): Promise<Contact[]> {
   const rows = await store.sql<StoredContact>`
-    SELECT ${() => COLUMNS} FROM contacts c JOIN streams s ON s.id = c.stream
-    WHERE c.stream = ${stream} AND c.folded = ${member.key} AND c.kind = 'session'
+    SELECT ${() => COLUMNS}, c.card FROM contacts c JOIN streams s ON s.id = c.stream
+    WHERE c.account = ${stream.account} AND c.kind = 'session' AND c.folded = ${member.key} AND c.stream = ${stream.id}
       AND c.last_seq > ${member.id} AND c.last_seq < ${before}
     ORDER BY c.last_seq DESC LIMIT ${limit}`;
   return rows.map((row) => contactOf({ ...row, since: member.id }));
-}
-
-/** Where the account has a bot of that name: one place for each team. */
-export async function findBots(
-  store: Store,
-  account: string,
-  name: string,
-): Promise<{ team: string; agent: string }[]> {
-  const rows = await store.sql<{ team: string; card: string }>`
-    SELECT s.name AS team, c.card FROM contacts c
-    JOIN streams s ON s.id = c.stream JOIN contacts t ON t.stream = c.stream AND t.chat = ${TEAM_CHAT}
-    WHERE c.folded = ${fold(name)} AND c.kind = 'bot' AND c.gone = 0 AND c.since >= t.since
-      AND s.account = ${account} AND s.name IS NOT NULL
-    ORDER BY s.name`;
-  return rows.map(({ team, card }) => ({ team, agent: (JSON.parse(card) as Card).name }));
 }
 
 export async function hasUnread(store: Store, stream: string, thread: string): Promise<boolean> {

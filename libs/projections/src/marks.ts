@@ -6,7 +6,7 @@ import { CONTACTS, TEAM_CHAT } from './contacts.js';
 import { chatOf } from './history.js';
 
 /** The "needs you" marks. One that was cleared is empty. */
-export const MARKS: ReadTable = { name: 'marks', key: ['chat'], set: ['seq', 'raised_at', 'mark'] };
+export const MARKS: ReadTable = { name: 'marks', key: ['chat'], set: ['account', 'seq', 'raised_at', 'mark'] };
 
 export const marks: Projection<TeamEvent> = (event, rows) => {
   if (
@@ -19,7 +19,7 @@ export const marks: Projection<TeamEvent> = (event, rows) => {
   if (event.type === 'attention.dismissed' && data.thread === undefined)
     return rows.put(CONTACTS, { chat: TEAM_CHAT, dismissed: seq });
   const mark = event.type === 'attention.requested' ? JSON.stringify(data) : '';
-  rows.put(MARKS, { chat: chatOf(data.thread ?? ''), seq, raised_at: time, mark });
+  rows.put(MARKS, { chat: chatOf(data.thread ?? ''), account: rows.stream.account, seq, raised_at: time, mark });
 };
 
 export interface MarkRow {
@@ -38,10 +38,11 @@ export async function readMarks(
   limit: number,
 ): Promise<MarkRow[]> {
   const rows = await store.sql<Omit<MarkRow, 'mark'> & { mark: string }>`
-    SELECT m.stream, s.name AS team, m.seq, m.raised_at, m.mark FROM streams s
-    JOIN contacts t ON t.stream = s.id AND t.chat = ${TEAM_CHAT} JOIN marks m ON m.stream = s.id
-    WHERE s.account = ${account} AND s.name IS NOT NULL AND m.mark <> '' AND m.seq > t.since
-      AND m.seq > coalesce(t.dismissed, 0) AND (m.raised_at, m.stream, m.seq) > (${raisedAt}, ${stream}, ${seq})
+    SELECT m.stream, s.name AS team, m.seq, m.raised_at, m.mark FROM marks m CROSS JOIN streams s
+    WHERE m.account = ${account} AND m.mark <> '' AND s.id = m.stream AND s.name IS NOT NULL AND EXISTS (
+        SELECT 1 FROM contacts t
+        WHERE t.stream = m.stream AND t.chat = ${TEAM_CHAT} AND m.seq > t.since AND m.seq > coalesce(t.dismissed, 0))
+      AND (m.raised_at, m.stream, m.seq) > (${raisedAt}, ${stream}, ${seq})
     ORDER BY m.raised_at, m.stream, m.seq LIMIT ${limit}`;
   return rows.map((row) => ({ ...row, mark: JSON.parse(row.mark) as Mark }));
 }

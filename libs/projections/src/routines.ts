@@ -26,10 +26,15 @@ export async function findRuns(host: TeamHost, routine: Seq, before: Seq | undef
 }
 
 /** The teams that have ever had a routine, by name from `from` on, so that a list need load no other. */
-export async function readTeamsWithRoutines(store: Store, account: string, from: string): Promise<string[]> {
+export async function readTeamsWithRoutines(
+  store: Store,
+  account: string,
+  from: string,
+  limit: number,
+): Promise<string[]> {
   const rows = await store.sql<{ name: string }>`
     SELECT s.name FROM streams s WHERE s.account = ${account} AND s.kind = 'team' AND s.name >= ${from}
       AND EXISTS (SELECT 1 FROM log_index i WHERE i.stream = s.id AND i.name = ${CREATED})
-    ORDER BY s.name`;
+    ORDER BY s.name LIMIT ${limit}`;
   return rows.map(({ name }) => name);
 }

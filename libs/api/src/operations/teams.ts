@@ -54,6 +54,7 @@ export class MarkView {
   @Field(text()) text!: string;
   @Optional(text()) thread?: string;
   @Optional(id) message?: number;
+  @Optional(text(), 'Whose screen it is about.') agent?: string;
 }
 
 export class BudgetView {
@@ -69,7 +70,8 @@ export class TeamView {
   @Optional(text()) entry?: string;
   @Field(flag) paused!: boolean;
   @Field([MemberView]) members!: MemberView[];
-  @Field([EdgeFile]) edges!: EdgeFile[];
+  @Field([EdgeFile], 'Without `lists_edges`: every pair, or none if the team has more than 32 members.')
+  edges!: EdgeFile[];
   @Field(flag, 'False: everyone may wake everyone, and so may a member that joins.') lists_edges!: boolean;
   @Field(LimitsFile) limits!: LimitsFile;
   @Field(BudgetView) budget!: BudgetView;

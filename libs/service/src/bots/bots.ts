@@ -1,15 +1,16 @@
-import { listed } from '#lib/json';
-import { findBots, readContacts } from '#lib/projections';
+import { readContacts, type Contact } from '#lib/projections';
 import { Refusal, RUNTIME } from '#lib/rules';
 import { DEFAULT_BOT, DEFAULT_TEAM, FATHER, fold, nameProblem } from '#lib/team';
 import { Feature } from '../feature.js';
 import { teamStream } from '../handlers/context.js';
 
+/** Thousands of teams may have a member of one name. */
+const MOST_NAMESAKES = 10;
+
 export class Bots extends Feature {
   /** Writes down the account's default team if nobody has asked for it yet, so that its bots are listed. */
   async ensureDefaultTeam(account: string): Promise<void> {
-    const places = await findBots(this.parts.store, account, DEFAULT_BOT);
-    if (places.some(({ team }) => fold(team) === DEFAULT_TEAM)) return;
+    if ((await this.botsNamed(account, DEFAULT_BOT, DEFAULT_TEAM)).length > 0) return;
     const principal = { account, name: RUNTIME, role: 'viewer' } as const;
     await this.parts.perform('team.get', { team: DEFAULT_TEAM }, { principal });
   }
@@ -20,14 +21,17 @@ export class Bots extends Feature {
     if (more.length > 0 || nameProblem(name))
       throw new Refusal('invalid', `${JSON.stringify(address)} is not an address. Write name or team/name.`);
     if ([DEFAULT_BOT, FATHER].includes(fold(name))) await this.ensureDefaultTeam(account);
-    const places = await findBots(this.parts.store, account, name);
-    const within = (wanted: string): (typeof places)[number] | undefined =>
-      places.find((place) => fold(place.team) === fold(wanted));
-    const only = places.length === 1 ? places[0] : undefined;
-    const found = team === undefined ? (within(near) ?? within(DEFAULT_TEAM) ?? only) : within(team);
-    if (found) return found;
+    for (const likely of team === undefined ? new Set([near, DEFAULT_TEAM]) : [team]) {
+      const [found] = await this.botsNamed(account, name, likely);
+      if (found) return { team: found.team, agent: found.name };
+    }
+    const places = await this.botsNamed(account, name);
+    const only = team === undefined && places.length === 1 ? places[0] : undefined;
+    if (only) return { team: only.team, agent: only.name };
 
-    const others = listed(places.map((place) => `${place.team}/${place.agent}`));
+    const addresses = places.map((place) => `${place.team}/${place.name}`);
+    const others =
+      addresses.slice(0, MOST_NAMESAKES).sort().join(', ') + (places.length > MOST_NAMESAKES ? ' and more' : '');
     if (team === undefined && places.length > 1)
       throw new Refusal('invalid', `Several agents are named ${JSON.stringify(name)}. Say which: ${others}.`);
     const [named] = await readContacts(this.parts.store, {
@@ -43,5 +47,10 @@ export class Bots extends Feature {
       );
     const hint = places.length > 0 ? `There is ${others}.` : 'List the agents with: muster agent list.';
     throw new Refusal('not_found', `No agent ${JSON.stringify(address)}. ${hint}`);
+  }
+
+  private botsNamed(account: string, name: string, team?: string): Promise<Contact[]> {
+    const stream = team === undefined ? undefined : teamStream(account, team).id;
+    return readContacts(this.parts.store, { account, kind: 'bot', name, stream, limit: MOST_NAMESAKES + 1 });
   }
 }

@@ -1,6 +1,6 @@
-import type { botOperations, ContactView, InboxItem } from '#lib/api';
+import { DEFAULT_PAGE, type botOperations, type ContactView, type InboxItem } from '#lib/api';
 import {
-  readContacts,
+  readContactPage,
   readMarks,
   readOpenGates,
   readSessions,
@@ -68,25 +68,26 @@ export const contactHandlers: Handlers<Pick<typeof botOperations, 'contact.list'
     const stream = request.team === undefined ? undefined : teamStream(account, request.team).id;
     await parts.features.bots.ensureDefaultTeam(account);
     await parts.runtime.projected(account);
-    return page(
-      request,
-      (limit) => readContacts(parts.store, { account, kind: request.kind, stream, after, limit }),
-      ({ position }) => opaque(position),
-      await contactViewer(parts.store, account),
-    );
+    const { kind, limit = DEFAULT_PAGE } = request;
+    const [{ items, more }, view] = await Promise.all([
+      readContactPage(parts.store, { account, kind, stream, after, limit }),
+      contactViewer(parts.store, account),
+    ]);
+    const last = more ? items.at(-1) : undefined;
+    return { items: items.map(view), next: last ? opaque(last.position) : null };
   },
 
   async 'session.list'(request, team) {
     const { store } = team.parts;
-    const { id, account } = team.host.stream;
+    const { stream } = team.host;
     const member = await team.read((state) => requireMember(state, request.agent));
     const before = numberAfter(request.after) ?? Number.MAX_SAFE_INTEGER;
     await team.host.projected();
     return page(
       request,
-      (limit) => readSessions(store, id, member, before, limit),
+      (limit) => readSessions(store, stream, member, before, limit),
       ({ last }) => last?.id ?? 0,
-      await contactViewer(store, account),
+      await contactViewer(store, stream.account),
     );
   },
 

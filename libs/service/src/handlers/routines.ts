@@ -1,4 +1,11 @@
-import { DEFAULT_PAGE, type OfRoutine, type routineOperations, type RoutineView, type SavedRoutine } from '#lib/api';
+import {
+  DEFAULT_PAGE,
+  type OfRoutine,
+  type routineOperations,
+  type RoutinePage,
+  type RoutineView,
+  type SavedRoutine,
+} from '#lib/api';
 import { findRuns, readTeamsWithRoutines } from '#lib/projections';
 import { known, Refusal } from '#lib/rules';
 import {
@@ -16,6 +23,9 @@ import {
 import { routineView, runView, savedView, UPCOMING } from '../routines/views.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter, opaque, page, positionAfter } from './paging.js';
+
+/** Most teams of an overview are not in memory, and loading one is mostly waiting for the store. */
+const TEAMS_AT_ONCE = 10;
 
 function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoutine {
   const { data, time } = known(eventOf(events, 'routine.saved'), 'routine');
@@ -37,15 +47,25 @@ export const routineHandlers: Handlers<typeof routineOperations> = {
 
   async 'routine.overview'({ after, limit = DEFAULT_PAGE }, context) {
     const [from, within] = positionAfter(after, ['', '0']);
+    const teams = await readTeamsWithRoutines(context.parts.store, context.principal.account, from, limit + 1);
+    const beyond = teams.splice(limit)[0];
     const items: RoutineView[] = [];
-    for (const team of await readTeamsWithRoutines(context.parts.store, context.principal.account, from)) {
-      if (items.length === limit) return { items, next: opaque([team, '0']) };
-      const request = { team, after: team === from ? within : undefined, limit: limit - items.length };
-      const some = await context.toTeam('routine.list', request);
-      items.push(...some.items);
-      if (some.next !== null) return { items, next: opaque([team, some.next]) };
+    const ask = (team: string): Promise<RoutinePage> =>
+      context.toTeam('routine.list', { team, after: team === from ? within : undefined, limit: limit - items.length });
+    while (teams.length > 0) {
+      const some = await Promise.all(
+        teams.splice(0, TEAMS_AT_ONCE).map(async (team) => ({ team, list: await ask(team) })),
+      );
+      for (const { team, list } of some) {
+        if (items.length === limit) return { items, next: opaque([team, '0']) };
+        // Only the team can say where a page of its routines ends.
+        const { items: more, next } = items.length + list.items.length > limit ? await ask(team) : list;
+        items.push(...more);
+        if (next !== null) return { items, next: opaque([team, next]) };
+      }
+      if (items.length === limit && teams[0] !== undefined) return { items, next: opaque([teams[0], '0']) };
     }
-    return { items, next: null };
+    return { items, next: beyond === undefined ? null : opaque([beyond, '0']) };
   },
 
   'routine.list'({ agent, ...request }, team) {

@@ -12,6 +12,9 @@ import {
 } from '#lib/team';
 import { avatarFor } from '../bots/avatars.js';
 
+/** The pairs of a team that lists no edges grow with the square of its size. */
+const MOST_SPELT_OUT = 32;
+
 function statusOf(team: Team, member: Member): MemberView['status'] {
   if (team.bots.leaving.has(member.id)) return 'moving';
   if (team.paused || member.paused) return 'paused';
@@ -38,6 +41,7 @@ export function memberView(team: Team, member: Member): MemberView {
 export function teamView(id: string, team: Team, now: Instant): TeamView {
   const { name, description, entry, limits, daily_tokens } = team.settings;
   const members = [...team.members.values()];
+  const hasPairs = fold(name) !== DEFAULT_TEAM && (team.edges !== null || members.length <= MOST_SPELT_OUT);
   return {
     id,
     name,
@@ -45,7 +49,7 @@ export function teamView(id: string, team: Team, now: Instant): TeamView {
     entry,
     paused: team.paused,
     members: members.map((member) => memberView(team, member)),
-    edges: fold(name) === DEFAULT_TEAM ? [] : effectiveEdges(team),
+    edges: hasPairs ? effectiveEdges(team) : [],
     lists_edges: team.edges !== null,
     limits: limitsFile(limits),
     budget: { daily_tokens, spent_today: spentToday(team, now), reserved: reservedTokens(team) },
