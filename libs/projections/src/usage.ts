@@ -1,6 +1,5 @@
 import type { ReadTable, Store } from '#lib/log';
-import type { Seq } from '#lib/rules';
-import { nameOf, type Projection } from '#lib/runtime';
+import type { Projection } from '#lib/runtime';
 import { dayOf, type TeamEvent } from '#lib/team';
 
 const NOTHING = {
@@ -69,19 +68,4 @@ export function readUsage(store: Store, query: UsageQuery): Promise<(UsageTotals
     WHERE s.account = ${account} AND ${() => (stream === undefined ? 's.account' : 's.id')} = ${stream ?? account}
       AND u.day BETWEEN ${from} AND ${to}
     GROUP BY 1 ORDER BY 1 LIMIT ${limit} OFFSET ${offset}`;
-}
-
-/**
- * Where the chains that have ended did so, latest first. It reads the index that finds a chain's result, which names
- * them by the block of their ID, because a row of usage for each chain would slow every team down.
- */
-export async function findChainEnds(store: Store, stream: string, before: Seq, limit: number): Promise<Seq[]> {
-  const prefix = `${nameOf('chains').slice(0, -1)},%`;
-  const rows = await store.sql<{ seqs: string }>`
-    SELECT seqs FROM log_index WHERE stream = ${stream} AND name LIKE ${prefix}`;
-  const ends = rows.flatMap(({ seqs }) => seqs.split(',').map(Number));
-  return ends
-    .filter((seq) => seq < before)
-    .sort((a, b) => b - a)
-    .slice(0, limit);
 }

@@ -44,7 +44,8 @@ export class Credits extends Feature {
   /** Resolves when no node goes by what it read before. A message to the others could be lost, so this waits instead. */
   async changed(): Promise<void> {
     this.kept.clear();
-    if (this.parts.options.natsUrl !== undefined) await delay(TRUST);
+    // A node is listed before it reads any terms, and an embedded store lists none.
+    if ((await this.parts.store.sql`SELECT name FROM nodes LIMIT 2`).length > 1) await delay(TRUST);
   }
 
   async storedPrices(): Promise<Prices> {

@@ -1,11 +1,14 @@
 import { DEFAULT_PAGE, type UsageLine, type UsagePage, type usageOperations } from '#lib/api';
 import { StoredLog } from '#lib/audit';
 import type { Store } from '#lib/log';
-import { findChainEnds, readUsage, type UsageQuery } from '#lib/projections';
+import { findLatestEnds, readUsage, type UsageQuery } from '#lib/projections';
 import { Refusal, type Seq } from '#lib/rules';
 import { DAY, dayOf, type TeamEvent } from '#lib/team';
 import { iso, teamStream, type Handlers } from './context.js';
 import { numberAfter, page } from './paging.js';
+
+/** An ending holds the chain's result, which may be large. */
+const ENDINGS_PER_READ = 20;
 
 function dayNumber(day: string): number {
   const time = Date.parse(day);
@@ -22,15 +25,16 @@ async function byChain(
   const { stream, from, to, limit } = query;
   if (stream === undefined) throw new Refusal('invalid', "Usage by chain is one team's. Name the team.");
   const log = await StoredLog.open(store, stream);
-  const seqs = await findChainEnds(store, stream, before, limit + 1);
+  const seqs = await findLatestEnds(store, stream, before, limit + 1);
   const items: UsageLine[] = [];
-  // One at a time, since an ending holds the chain's result, which may be large.
-  for (const seq of seqs.slice(0, limit)) {
-    const [{ chain, time, data }] = (await log.at([seq])) as [TeamEvent<'chain.ended'>];
-    if (dayOf(time) < from) return { items, next: null };
-    if (dayOf(time) > to) continue;
-    const { model_calls: calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost } = data.usage;
-    items.push({ key: String(chain), calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost });
+  for (const wanted = seqs.slice(0, limit); wanted.length > 0;) {
+    const endings = (await log.at(wanted.splice(0, ENDINGS_PER_READ))) as TeamEvent<'chain.ended'>[];
+    for (const { chain, time, data } of endings) {
+      if (dayOf(time) < from) return { items, next: null };
+      if (dayOf(time) > to) continue;
+      const { model_calls: calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost } = data.usage;
+      items.push({ key: String(chain), calls, unpriced_calls, input_tokens, cached_tokens, output_tokens, cost });
+    }
   }
   return { items, next: seqs.length > limit ? String(seqs[limit - 1]) : null };
 }
