@@ -103,7 +103,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
     'string thread',
   ],
   BudgetView: ['int64 daily_tokens', 'int64 spent_today', 'int64 reserved'],
-  MarkView: ['string reason', 'string text', 'string thread', 'int64 message'],
+  MarkView: ['string reason', 'string text', 'string thread', 'int64 message', 'string agent'],
   TeamServiceListRequest: ['string after', 'int64 limit'],
   TeamServiceListResponse: ['string next', 'repeated TeamLine items'],
   TeamLine: ['string id', 'string name'],
