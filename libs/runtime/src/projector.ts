@@ -8,6 +8,10 @@ import { LOG_INDEX, type ReadModels } from './rows.js';
 const DELAY = 1000;
 const MOST_EVENTS = 2 * EVENTS_PER_BATCH;
 
+function cannotWait({ waiters, at, target }: Checkpoint): boolean {
+  return waiters.size > 0 || target - at > EVENTS_PER_BATCH;
+}
+
 /** Writes the read models of all streams in shared batches, each stream's rows together with its checkpoint. */
 export class Projector {
   private readonly lagging = new Set<Checkpoint>();
@@ -15,6 +19,8 @@ export class Projector {
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
   private again = false;
+  /** The delay has passed. Until then a batch holds only the streams that cannot wait. */
+  private isDue = false;
 
   constructor(
     private readonly store: Store,
@@ -76,6 +82,7 @@ export class Projector {
   private later(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
+      this.isDue = true;
       this.start();
     }, DELAY).unref();
   }
@@ -91,13 +98,17 @@ export class Projector {
 
   private async run(): Promise<void> {
     await new Promise(setImmediate);
-    this.again = false;
+    const { isDue } = this;
+    this.again = this.isDue = false;
     const batch = new Map<Checkpoint, Projected>();
     let events = 0;
-    const waitedFor = [...this.lagging].sort((a, b) => b.waiters.size - a.waiters.size);
-    for (const checkpoint of waitedFor) {
-      if (events >= MOST_EVENTS) this.again = true;
-      if (events >= MOST_EVENTS) break;
+    const wanted = [...this.lagging].filter((checkpoint) => isDue || cannotWait(checkpoint));
+    for (const checkpoint of wanted.sort((a, b) => b.waiters.size - a.waiters.size)) {
+      if (events >= MOST_EVENTS) {
+        this.again = true;
+        this.isDue ||= isDue;
+        break;
+      }
       try {
         const projected = await checkpoint.take(this.store);
         batch.set(checkpoint, projected);
@@ -136,8 +147,7 @@ export class Projector {
     this.suspects.delete(checkpoint);
     checkpoint.waiters.release(to);
     if (to >= checkpoint.target) this.lagging.delete(checkpoint);
-    else if (progressed && (checkpoint.waiters.size > 0 || checkpoint.target - to > EVENTS_PER_BATCH))
-      this.again = true;
+    else if (progressed && cannotWait(checkpoint)) this.again = true;
   }
 
   private fail(checkpoints: Checkpoint[], error: unknown): void {
