@@ -91,6 +91,19 @@ it('installs what was previewed and published, with routines paused, and later e
   expect(await other.call('team.export', { team: 'news' })).toEqual(copy);
 });
 
+it("puts no member's screen on the installer's host", async () => {
+  const muster = await serve();
+  const screen = { geometry: '800x600', placement: 'gateway', auto_start: true };
+  const text = JSON.stringify({
+    format: 'muster-preset/1',
+    team: { name: 'news', agents: [{ name: 'bot', screen }] },
+    memory: [],
+  });
+  await muster.call('preset.import', { text });
+  expect((await install(muster, NEWS)).warnings[0]).toContain('default placement, auto_start');
+  expect((await muster.call('team.export', { team: 'news' })).agents[0].screen).toEqual({ geometry: '800x600' });
+});
+
 async function numbersAndSearches(settings) {
   const { main, other } = await market(settings);
   await expect(main.call('preset.publish', { team: 'default' })).rejects.toThrow(/cannot be published. Create a team/);

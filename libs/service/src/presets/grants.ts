@@ -3,6 +3,20 @@ import { listed } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { asksOf } from './asks.js';
 
+/** A desktop on the server's host has a terminal there, and only its operator may choose that. */
+export function withScreensConfined(team: TeamFile): { team: TeamFile; warnings: string[] } {
+  const warnings: string[] = [];
+  const agents = team.agents?.map((agent) => {
+    if (!agent.screen) return agent;
+    const { geometry, idle_stop_minutes, ...others } = agent.screen;
+    const dropped = Object.keys(others);
+    if (dropped.length > 0)
+      warnings.push(`The screen of ${agent.name} has the default ${dropped.join(', ')}, which a preset cannot set.`);
+    return { ...agent, screen: { geometry, idle_stop_minutes } };
+  });
+  return { team: { ...team, agents }, warnings };
+}
+
 /**
  * The team with no reference to a credential but those that were granted. A name that a stranger chose must not pick
  * one of the installer's, now or when one of that name is stored later.

@@ -2,7 +2,7 @@ import type { Applied, InstalledPreset, InstallPreset, PresetContents } from '#l
 import { Refusal } from '#lib/rules';
 import { requestKey } from '../admission.js';
 import type { AccountContext } from '../handlers/context.js';
-import { withGrants } from './grants.js';
+import { withGrants, withScreensConfined } from './grants.js';
 import { Marketplace } from './marketplace.js';
 import { contentsOf } from './preset-file.js';
 
@@ -19,11 +19,12 @@ export async function install(request: InstallPreset, context: AccountContext): 
     );
   }
   const { memory, ...published } = contentsOf(await market.file(listing));
-  const { team, warnings: lacking } = withGrants(published.team, request.grants ?? []);
+  const confined = withScreensConfined(published.team);
+  const { team, warnings: lacking } = withGrants(confined.team, request.grants ?? []);
   for (let attempt = 1; ; attempt++) {
     try {
       const { name, warnings } = await create(context, request.as ?? numbered(team.name, attempt), { team, memory });
-      return { team: name, version, warnings: [...lacking, ...warnings] };
+      return { team: name, version, warnings: [...confined.warnings, ...lacking, ...warnings] };
     } catch (error) {
       if (request.as !== undefined || !(error instanceof Refusal) || error.code !== 'conflict') throw error;
     }
