@@ -271,7 +271,7 @@ describeWith(['chromium'], 'working in the console', () => {
     expect((await readFile(await download.path())).equals(buffer)).toBe(true);
   });
 
-  it("changes the account's settings: balance, tokens, credentials and webhooks", async () => {
+  it("changes the account's settings: balance, tokens, credentials, peers and webhooks", async () => {
     const receiver = await endpoint(() => ({}));
     const muster = await serve();
     const { page, button, link, dialog, see, submit } = await openConsole(muster, '/usage');
@@ -299,6 +299,16 @@ describeWith(['chromium'], 'working in the console', () => {
     await button('New credential').click();
     await submit('Save', { Name: 'shop', Secret: 'not for models', 'Hosts that it may be sent to': 'shop.example' });
     await see('shop.example');
+    await link('Peers').click();
+    await button('Expose').click();
+    await submit('Create', { 'Name of the peer': 'friend' });
+    const key = await dialog.locator('pre').textContent();
+    await button('Close').click();
+    const address = await page.getByText(muster.url).textContent();
+    await button('New peer').click();
+    await submit('Save', { Name: 'myself', URL: address, Key: key });
+    expect((await muster.call('peer.run', { name: 'myself', text: 'Hello.' })).run).toBeDefined();
+
     await link('Webhooks').click();
     await button('New webhook').click();
     await submit('Create', { Name: 'ops', URL: receiver.url });

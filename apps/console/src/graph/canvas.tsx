@@ -1,6 +1,15 @@
 import { Text, useComputedColorScheme } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
-import { Background, Controls, EdgeLabelRenderer, Handle, Position, ReactFlow, ReactFlowProvider } from '@xyflow/react';
+import {
+  Background,
+  Controls,
+  EdgeLabelRenderer,
+  Handle,
+  Panel,
+  Position,
+  ReactFlow,
+  ReactFlowProvider,
+} from '@xyflow/react';
 import { useReactFlow, type Edge, type EdgeProps, type Node, type NodeProps } from '@xyflow/react';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import type { EdgeFile, MemberView } from '#lib/client';
@@ -8,6 +17,7 @@ import { OUTCOMES } from '../chat/outcomes.js';
 import { speaker } from '../language/formats.js';
 import { t } from '../language/language.js';
 import { Face, Status } from '../ui/face.js';
+import { Quiet } from '../ui/page.js';
 import { CARD, layOut, linkKey, PERSON, route, type Link, type Point } from './layout.js';
 import { toneOf, type Pulse } from './pulses.js';
 import '@xyflow/react/dist/style.css';
@@ -67,6 +77,8 @@ function EdgeLine({ data }: EdgeProps<Line>): ReactNode {
 }
 
 const [NODE_TYPES, EDGE_TYPES] = [{ member: MemberCard }, { line: EdgeLine }];
+/** More than this are a grey blur, and slow to draw. */
+const MOST_EDGES = 300;
 const FIT = { padding: '36px', maxZoom: 1.1 } as const;
 
 interface Props {
@@ -122,13 +134,16 @@ function Flow({ cards, edges, shape = edges, entry = cards[0]?.name, pulses, onO
     [...(entry ? [{ from: PERSON, to: entry }] : []), ...edges].map((edge) => [linkKey(edge), edge]),
   );
   const lit = new Map(pulses.map((pulse) => [linkKey(pulse), pulse]));
-  const lines = [...new Map<string, Link>([...standing, ...lit])].flatMap(([id, { from, to }]): Line[] => {
-    const [edge, twin] = [standing.get(id), standing.get(linkKey({ from: to, to: from }))];
-    // Two edges with nothing to tell them apart share a line.
-    const way = route(layout, { from, to }, Boolean(twin && (!edge || edge.label || twin.label || editing)));
-    const data = way && { ...way, label: edge?.label, pulse: lit.get(id), isEdge: Boolean(edge) && from !== PERSON };
-    return data ? [{ id, type: 'line', source: from, target: to, ariaLabel: `${speaker(from)} → ${to}`, data }] : [];
-  });
+  const isCrowded = edges.length > MOST_EDGES;
+  const lines = [...new Map<string, Link>([...(isCrowded ? [] : standing), ...lit])].flatMap(
+    ([id, { from, to }]): Line[] => {
+      const [edge, twin] = [standing.get(id), standing.get(linkKey({ from: to, to: from }))];
+      // Two edges with nothing to tell them apart share a line.
+      const way = route(layout, { from, to }, Boolean(twin && (!edge || edge.label || twin.label || editing)));
+      const data = way && { ...way, label: edge?.label, pulse: lit.get(id), isEdge: Boolean(edge) && from !== PERSON };
+      return data ? [{ id, type: 'line', source: from, target: to, ariaLabel: `${speaker(from)} → ${to}`, data }] : [];
+    },
+  );
 
   return (
     <div className="canvas" ref={ref} data-editing={editing && ''} role="group" aria-label={t('Graph')}>
@@ -173,6 +188,11 @@ function Flow({ cards, edges, shape = edges, entry = cards[0]?.name, pulses, onO
         onEdgeClick={(_, { source, target, data }) => data?.isEdge && editing?.pick({ from: source, to: target })}
         onNodeClick={(_, { id }) => id !== PERSON && !editing && onOpen?.(id)}
       >
+        {isCrowded && (
+          <Panel position="top-left">
+            <Quiet>{t('There are too many edges to draw, so only those in use light up.')}</Quiet>
+          </Panel>
+        )}
         <Background gap={20} color="var(--grid)" />
         <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
       </ReactFlow>

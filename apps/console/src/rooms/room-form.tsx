@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { RoomView, SavedRoom } from '#lib/client';
 import { addressOf, useContacts } from '../api/contacts.js';
+import { useAll } from '../api/queries.js';
 import { api } from '../api/session.js';
 import { t } from '../language/language.js';
 import { DEFAULT_TEAM, roomPath } from '../paths.js';
@@ -17,6 +18,7 @@ interface Props extends Closable {
 export default function RoomForm({ room, seated, onClose }: Props): ReactNode {
   const team = room?.team ?? DEFAULT_TEAM;
   const bots = useContacts().filter(({ kind, father }) => kind === 'bot' && !father);
+  const peers = useAll('peer.list', {}).data ?? [];
   const first = bots.filter((bot) => `${bot.team}/${bot.name}` === seated).map((bot) => addressOf(bot, team));
   const { values, set, bind } = useFields({
     name: '',
@@ -25,7 +27,11 @@ export default function RoomForm({ room, seated, onClose }: Props): ReactNode {
   });
   const { name, description, members } = values;
   const [, navigate] = useLocation();
-  const addresses = new Set([...(room?.members ?? []), ...bots.map((bot) => addressOf(bot, team))]);
+  const addresses = new Set([
+    ...(room?.members ?? []),
+    ...bots.map((bot) => addressOf(bot, team)),
+    ...peers.map((peer) => `peer:${peer.name}`),
+  ]);
   const submit = (): Promise<SavedRoom> =>
     room
       ? api().call('room.update', { team, room: room.name, description, members })

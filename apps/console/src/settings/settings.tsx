@@ -8,6 +8,7 @@ import { Row } from '../ui/listing.js';
 import { PageBody, PageHead, Section } from '../ui/page.js';
 import { Credentials } from './credentials.js';
 import { Models } from './models.js';
+import { Peers } from './peers.js';
 import { useShowsBots } from './preferences.js';
 import { ROLES, Tokens } from './tokens.js';
 import { Webhooks } from './webhooks.js';
@@ -17,6 +18,7 @@ const TABS: { path: string; label: Phrase; Tab: () => ReactNode; isOwners?: bool
   { path: 'models', label: 'Models', Tab: Models },
   { path: 'credentials', label: 'Credentials', Tab: Credentials },
   { path: 'webhooks', label: 'Webhooks', Tab: Webhooks, isOwners: true },
+  { path: 'peers', label: 'Peers', Tab: Peers, isOwners: true },
   { path: 'tokens', label: 'Tokens', Tab: Tokens, isOwners: true },
 ];
 

@@ -1,5 +1,5 @@
 import { BarChart } from '@mantine/charts';
-import { Group, NativeSelect, SegmentedControl } from '@mantine/core';
+import { Group, SegmentedControl } from '@mantine/core';
 import { ChartColumn } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { UsageLine } from '#lib/client';
@@ -8,6 +8,7 @@ import { useAll } from '../api/queries.js';
 import { compact, dollars, utcDay, whole } from '../language/formats.js';
 import { t } from '../language/language.js';
 import { DEFAULT_TEAM } from '../paths.js';
+import { TeamChooser } from '../team/chooser.js';
 import { Figure, FigureTable } from '../ui/figures.js';
 import { Loaded } from '../ui/loaded.js';
 import { Empty, PageBody, PageHead, Quiet, Section } from '../ui/page.js';
@@ -26,13 +27,7 @@ export default function Usage(): ReactNode {
     new Date(now - ago * DAY).toISOString().slice(0, 10),
   ).reverse();
   const daily = useAll('usage.list', { by: 'day', from: days[0] }, { poll: true, smooth: true });
-  const teams = [
-    ...useContacts()
-      .filter(isOwnTeam)
-      .map(({ name }) => name),
-    DEFAULT_TEAM,
-  ];
-  const [team, setTeam] = useState(teams[0] ?? DEFAULT_TEAM);
+  const [team, setTeam] = useState(useContacts().find(isOwnTeam)?.name ?? DEFAULT_TEAM);
   return (
     <>
       <PageHead title={t('Usage')}>
@@ -65,19 +60,7 @@ export default function Usage(): ReactNode {
           }
         </Loaded>
         <Balance />
-        <Budgets
-          team={team}
-          chooser={
-            <NativeSelect
-              size="xs"
-              maw={160}
-              aria-label={t('Team')}
-              data={teams}
-              value={team}
-              onChange={({ target }) => setTeam(target.value)}
-            />
-          }
-        />
+        <Budgets team={team} chooser={<TeamChooser team={team} choose={setTeam} />} />
       </PageBody>
     </>
   );
