@@ -189,12 +189,12 @@ function Flow({ cards, edges, shape = edges, entry = cards[0]?.name, pulses, onO
         onNodeClick={(_, { id }) => id !== PERSON && !editing && onOpen?.(id)}
       >
         {isCrowded && (
-          <Panel position="top-left">
+          <Panel position="bottom-left">
             <Quiet>{t('There are too many edges to draw, so only those in use light up.')}</Quiet>
           </Panel>
         )}
         <Background gap={20} color="var(--grid)" />
-        <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
+        <Controls position="top-left" showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
       </ReactFlow>
     </div>
   );

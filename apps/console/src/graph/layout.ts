@@ -4,6 +4,8 @@ export const CARD = { width: 204, height: 62 };
 /** The person, who may wake anyone. No member can have this name. */
 export const PERSON = 'user';
 
+const LARGEST_RING = 16;
+
 export interface Point {
   x: number;
   y: number;
@@ -32,7 +34,18 @@ export function layOut(members: string[], links: Link[]): Layout {
   const isDense =
     pairs.length > 2 * members.length ||
     (members.length > 2 && pairs.length >= Math.max(members.length, 0.8 * possible));
+  if (members.length > LARGEST_RING && (isDense || pairs.length === 0)) return grid(members);
   return isDense ? ring(members) : layers(members, pairs);
+}
+
+function grid(members: string[]): Layout {
+  const columns = Math.ceil(Math.sqrt(members.length / 2));
+  const place = (at: number): Point => ({
+    x: (at % columns) * (CARD.width + 50),
+    y: Math.floor(at / columns) * (CARD.height + 60),
+  });
+  const centres = members.map((name, at): [string, Point] => [name, place(at + columns)]);
+  return { centres: new Map([[PERSON, place(0)], ...centres]), detours: new Map() };
 }
 
 function ring(members: string[]): Layout {
