@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { cli } from './harness/cli.js';
 import { call } from './harness/mock-model.js';
-import { describeWith } from './harness/programs.js';
+import { describeWith, freePort } from './harness/programs.js';
 import { serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
 
@@ -17,8 +18,8 @@ function behave({ wake, step, purpose }, { onText, signal }) {
   return new Promise((resolve) => signal.addEventListener('abort', () => resolve('')));
 }
 
-async function start() {
-  const server = await serve({ behave });
+async function start(settings) {
+  const server = await serve({ behave, ...settings });
   return { server, muster: cli({ MUSTER_URL: server.url, MUSTER_TOKEN: server.token, TERM: 'xterm', NO_COLOR: '1' }) };
 }
 
@@ -131,5 +132,30 @@ describeWith(['python3'], 'at a terminal', () => {
     await eventually(async () => (await server.call('contact.list', {})).items.every(({ unread }) => unread === 0));
     chat.type('\x04');
     expect((await chat.ended).code).toBe(0);
+  });
+
+  it('keeps what is being typed while the server is away', async () => {
+    const port = await freePort();
+    const { server, muster } = await start({ port });
+    await server.call('agent.create', {
+      team: 'default',
+      profile: { name: 'scout', model: 'mock/model' },
+      introduce: false,
+    });
+    const chat = muster.start(['chat', 'scout'], { terminal: true });
+    await chat.printing(/> /);
+    chat.type('half a ');
+    await chat.printing(/half a /);
+    await server.server.close();
+    let tries = 0;
+    const away = createServer((socket) => socket.once('data', () => socket.destroy(void tries++))).listen(
+      port,
+      '127.0.0.1',
+    );
+    // More than the client makes by itself.
+    await eventually(() => tries > 4).finally(() => away.close());
+    await server.restart();
+    chat.type('thought\r');
+    await chat.printing(/Re: "half a thought"/);
   });
 });

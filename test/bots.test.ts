@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { call } from './harness/mock-model.js';
-import { serve } from './harness/server.js';
+import { driverFor, serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
 
 const model = 'mock/model';
@@ -184,6 +184,24 @@ describe('Bot Chat', () => {
       ]);
     },
   );
+
+  it.each(['viewer', 'service'])('can be read with a %s token, which cannot write there', async (role) => {
+    const muster = await withScout();
+    const { call } = driverFor({ ...muster, token: (await muster.call('token.create', { name: 'app', role })).token });
+    await muster.team('desk', ['clerk']);
+    const clerk = { team: 'desk', agent: 'clerk' };
+    for (const [operation, input] of [
+      ['bot.send', clerk],
+      ['bot.send', { ...clerk, session: 'aside' }],
+      ['message.post', { team: 'desk', thread: '@bot/clerk' }],
+      ['message.post', { team: 'desk', thread: '@session/clerk/aside' }],
+    ])
+      await expect(call(operation, { ...input, text: 'Hi' })).rejects.toMatchObject({
+        code: expect.stringMatching(/forbidden|invalid/),
+      });
+    expect(await muster.events('desk', 'message.posted')).toEqual([]);
+    expect((await call('bot.messages', scout)).items).toMatchObject([{ text: 'Hello, I am new.' }]);
+  });
 
   it('a plain session shares only memory, and /new there starts another', async () => {
     const muster = await withScout();

@@ -91,6 +91,31 @@ it('sends results, routine results, gates and needs you, signed, to those who as
   for (const hidden of [PATH, secret.slice(6)]) expect((shown + stored).includes(hidden)).toBe(false);
 });
 
+it("sends the result of a preset's routine when it is due, but not before a person has resumed it", async () => {
+  const clock = new VirtualClock(Date.now());
+  const muster = await serve({ behave: echo, clock });
+  const hook = await receiver();
+  const routines = [{ name: 'digest', agent: 'bot', schedule: 'every 2h', prompt: 'Sum up.' }];
+  await muster.team('news', ['bot'], { routines });
+  const { name } = await muster.call('preset.publish', { team: 'news' });
+  await muster.call('team.delete', { team: 'news' });
+  await muster.call('webhook.add', { name: 'hook', url: hook.url });
+  const preset = { publisher: 'main', preset: name };
+  const { team } = await muster.call('preset.install', {
+    ...preset,
+    accept: (await muster.call('preset.get', preset)).digest,
+  });
+
+  clock.advance(DAY);
+  const digest = { team, agent: 'bot', routine: 'digest' };
+  expect(await muster.call('routine.get', digest)).toMatchObject({ status: 'paused' });
+  await muster.call('routine.resume', digest);
+  expect(await muster.events(team, 'routine.fired')).toEqual([]);
+  clock.advance(DAY / 12);
+  await hook.has(1);
+  expect(hook.got).toMatchObject([{ type: 'routine.finished', data: { ...digest, result: 'Re: Sum up.' } }]);
+});
+
 it('backs off under one ID, through a restart, gives up, and sends again when asked', async () => {
   const clock = new VirtualClock();
   let isDown = true;
