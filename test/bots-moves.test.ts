@@ -68,7 +68,7 @@ it('takes profile, memory, routines, history, files and working context along, a
   }
   expect((await muster.call('routine.overview', {})).items).toMatchObject([{ team: 'blue', agent, name: 'digest' }]);
   expect((await muster.call('contact.list', { team: 'blue', kind: 'bot' })).items[1]).toMatchObject({
-    unread: 0,
+    unread: 1,
     last: { text: 'Re: I like tea' },
   });
 
@@ -83,12 +83,55 @@ it('takes profile, memory, routines, history, files and working context along, a
   expect(JSON.stringify(muster.requests.at(-1).messages).startsWith(live.slice(0, -1))).toBe(true);
 });
 
+it('takes sessions, unread counts and calls for a person along', async () => {
+  const muster = await serve({ behave });
+  await settle(muster);
+  await say(muster, 'red', 'About the VAT, @user', { session: 'Taxes' });
+  await say(muster, 'red', 'About Rome', { session: 'trips' });
+  await muster.call('thread.read', { team: 'red', thread: '@session/scout/trips' });
+  await muster.call('agent.move', { team: 'red', agent, to: 'blue' });
+  expect(await muster.call('agent.move', { team: 'blue', agent, to: 'red' })).toMatchObject({ warnings: [] });
+
+  expect((await muster.call('session.list', { team: 'red', agent })).items).toMatchObject([
+    { name: 'trips', unread: 0, needs_you: false, last: { text: 'Re: About Rome' } },
+    { name: 'Taxes', unread: 1, needs_you: true },
+  ]);
+  expect((await muster.call('inbox.list', {})).items).toMatchObject([{ team: 'red', thread: '@session/scout/taxes' }]);
+  await say(muster, 'red', 'Go on', { session: 'taxes' });
+  const prompt = JSON.stringify(muster.requests.at(-1).messages);
+  expect(['VAT', 'Rome', 'I like tea'].filter((words) => prompt.includes(words))).toEqual(['VAT']);
+  expect((await muster.call('bot.messages', { team: 'red', agent, session: 'taxes' })).items).toHaveLength(4);
+});
+
+it('says what was too much to take along, and says so again to a repeated request', async () => {
+  const muster = await serve({ behave: () => 'Noted.' });
+  await settle(muster);
+  await say(muster, 'red', 'Hello', { session: 'aside' });
+  // These reach no model, and so are in no working context.
+  await muster.call('agent.pause', { team: 'red', agent });
+  for (let n = 0; n < 17; n++) await muster.call('bot.send', { team: 'red', agent, text: 'x'.repeat(250_000) });
+  await muster.call('agent.stop', { team: 'red', agent });
+  const move = () => muster.call('agent.move', { team: 'red', agent, to: 'blue' }, { key: 'once' });
+  const moved = await move();
+  expect(moved.warnings).toEqual([
+    expect.stringMatching(
+      /^Only the latest \d+ messages of the Bot Chat went along. Earlier ones are in the log of red/,
+    ),
+    'The session "aside" and any older ones did not fit. They are in the log of red.',
+  ]);
+  expect(await move()).toEqual(moved);
+  const { items } = await muster.call('bot.messages', { team: 'blue', agent, limit: 1 });
+  expect(items).toMatchObject([{ notice: true, text: 'Earlier messages are in the log of red.' }]);
+});
+
 it('leaves it whole where it was if the other team refuses, and answers a repeated request as the first', async () => {
   const muster = await serve({ behave });
-  const before = await settle(muster);
+  const before = await settle(muster, { attachments: [{ name: 'code.txt', data: btoa('4711') }] });
   await muster.team('taken', ['Scout']);
   const move = (to, key) => muster.call('agent.move', { team: 'red', agent, to }, { key });
   await expect(move('taken')).rejects.toThrow('scout stays where it is. taken already has a member named "Scout".');
+  const { id } = await muster.call('team.get', { team: 'taken' });
+  expect(await muster.server.muster.parts.store.sql`SELECT 1 FROM blobs WHERE owner = ${id}`).toEqual([]);
   await expect(move('nowhere')).rejects.toThrow('No team "nowhere"');
   await expect(move('RED')).rejects.toThrow('already in red');
   expect(await belongings(muster, 'red')).toEqual(before);

@@ -63,6 +63,34 @@ it('keeps the seat of a bot that moves, and goes on without one that is gone', a
   ]);
 });
 
+it('follows a bot of another team through its moves, and keeps a stopped one stopped', async () => {
+  const muster = await den(({ agent, wake }) => (wake.text.includes('Who?') ? agent : 'pass'));
+  for (const team of ['far', 'near']) await muster.team(team, []);
+  const move = async (agent, ...teams) => {
+    for (const [at, to] of teams.slice(1).entries()) await muster.call('agent.move', { team: teams[at], agent, to });
+  };
+  const ask = async (text) => {
+    const before = (await said(muster)).length;
+    await ending(muster, await muster.call('room.post', { ...DEN, text }));
+    return (await said(muster)).slice(before + 1);
+  };
+  await ask('stop @bob');
+  await move('bob', 'desk', 'far');
+  await move('lee', 'ops', 'far', 'desk', 'near');
+  expect(await ask('Who?')).toEqual(['ann: ann', 'near/lee: lee']);
+  expect(await muster.call('room.get', DEN)).toMatchObject({
+    members: ['ann', 'near/lee', 'far/bob'],
+    stopped: ['far/bob'],
+  });
+  await move('lee', 'near', 'desk');
+  expect(await ask('Who? @lee')).toEqual(['lee: lee']);
+
+  // Each of the two teams has seen it leave for the other.
+  await move('bob', 'far', 'near', 'far');
+  await muster.call('agent.delete', { team: 'far', agent: 'bob' });
+  expect(await ask('Who? @bob')).toEqual([expect.stringMatching(/far\/bob counts as a pass\. No member "bob" in far/)]);
+});
+
 it('is made, used and deleted from the command line', async () => {
   const muster = await den(({ agent }) => `${agent} again`);
   const { run, json } = cli({ MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token });

@@ -140,7 +140,7 @@ export function addProfileCommands(agents: Command): void {
 
   agents
     .command('move <agent> <team>')
-    .description('move an agent to another team, with its memory, routines and Bot Chat')
+    .description('move an agent to another team, with its memory, routines and conversations')
     .action(
       connected(async (session, address: string, to: string) => {
         const found = await session.client.call('agent.find', { address });

@@ -4,8 +4,8 @@ export const botSentences: Sentences = {
   'agent_create.requested': ({ profile }) => aside(`asked to add ${profile.name}`),
   'agent_change.requested': ({ agent }) => aside(`edited the profile of ${agent}`),
   'agent_delete.requested': ({ agent }) => aside(`asked to delete ${agent}`),
-  'agent_move.requested': ({ agent, to, messages }) =>
-    aside(`asked to move ${agent} to ${to}, with ${count(messages.length, 'message')}`),
+  'agent_move.requested': ({ agent, to, chats }) =>
+    aside(`asked to move ${agent} to ${to}, with ${count(chats.length, 'conversation')}`),
   'team_configure.requested': () => aside("edited the team's settings"),
   'note_write.requested': ({ agent, name }) => action(`edited the note ${quote(name)} of ${agent}`),
   'edges_change.requested': () => aside('asked to change the edges'),
@@ -21,6 +21,7 @@ export const botSentences: Sentences = {
       ? action(`moved ${agent} to ${to}`)
       : trouble(`could not move ${agent} to ${to}${because(refused)}`),
   'move.arrived': ({ agent, from }) => action(`arrived from ${from}`, agent),
+  'session.carried': ({ agent, session }) => aside(`brought the session ${session} along`, agent),
   'message.carried': ({ author, text }) => aside(`took over an earlier message by ${author}: ${quote(text)}`),
   'context.carried': ({ agent }) => aside('brought its working context along', agent),
 };

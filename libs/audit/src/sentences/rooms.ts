@@ -9,6 +9,7 @@ export const roomSentences: Sentences = {
   'room.saved': ({ name, members, created }) =>
     action(`${created ? 'created' : 'changed'} the room ${name}, with ${listed(members)}`),
   'room.deleted': ({ name }) => action(`deleted the room ${name}`),
+  'room.reseated': ({ room, seat, to }) => action(`kept the seat of ${seat} in ${room}, now as ${to}`, MUSTER),
   'room.opened'({ room, mentions }) {
     const stopped = mentions.filter(({ outcome }) => outcome === 'stopped').map(({ to }) => to);
     return stopped.length > 0

@@ -1,8 +1,20 @@
-import type { botOperations } from '#lib/api';
-import { isRefusal, known, Refusal, type Seq } from '#lib/rules';
-import { eventOf, findMember, identityOf, type TeamEvent } from '#lib/team';
+import type { botOperations, OutputOf } from '#lib/api';
+import { copyBlobs } from '#lib/files';
+import { isRefusal, known, Refusal, RUNTIME, type Seq } from '#lib/rules';
+import {
+  eventOf,
+  findMember,
+  fold,
+  identityOf,
+  rehearse,
+  requireMember,
+  type TeamEvent,
+  type TeamInputs,
+} from '#lib/team';
 import type { Handlers, TeamContext } from '../handlers/context.js';
-import { packChat } from './packing.js';
+import { blobsOf, packChats } from './packing.js';
+
+type MoveRequest = TeamInputs['agent_move.requested'];
 
 const PATIENCE_SECONDS = 20;
 
@@ -31,6 +43,26 @@ function movedOn(error: unknown): { warnings: string[] } {
   throw error;
 }
 
+function staysPut(agent: string, why: string): Refusal {
+  return new Refusal('conflict', `${agent} stays where it is. ${why}`);
+}
+
+/** Files must be in the other team's stream before an event names them, so what can be refused is refused first. */
+async function prepare(team: TeamContext, request: MoveRequest, target: OutputOf<'team.get'>): Promise<void> {
+  const { host, parts } = team;
+  const member = await team.read((state) => {
+    const found = requireMember(state, request.agent);
+    Object.assign(request, { identity: identityOf(host.stream.id, state, found), turns: found.turnsEnded });
+    rehearse(state, { type: 'agent_move.requested', data: request, actor: RUNTIME }, parts.clock.now());
+    return found;
+  });
+  const namesake = target.members.find(({ name }) => fold(name) === member.key);
+  if (namesake)
+    throw staysPut(member.name, `${target.name} already has a member named ${JSON.stringify(namesake.name)}.`);
+  Object.assign(request, await packChats(team, member));
+  await copyBlobs(parts.store, host.stream.id, target.id, blobsOf(request));
+}
+
 export const moveHandlers: Handlers<Pick<typeof botOperations, 'agent.move'>> = {
   async 'agent.move'({ agent, to: wanted }, team) {
     const {
@@ -38,25 +70,21 @@ export const moveHandlers: Handlers<Pick<typeof botOperations, 'agent.move'>> = 
       caller: { principal },
     } = team;
     // This also writes the default team down, which no letter can.
-    const { id, name: to } = await parts.perform('team.get', { team: wanted }, { principal });
-    // Whether it can move is for the rules to say, so that a repeated request gets its first answer.
-    const [member, turns] = await team.read((state) => {
-      const found = findMember(state, agent);
-      return [found, found?.turnsEnded ?? 0] as const;
-    });
-    const identity = member ? identityOf(team.host.stream.id, team.host.state, member) : '';
-    const chat = member ? await packChat(team.host, member, id) : { messages: [] };
-    const events = await team.change('agent_move.requested', { agent, to, identity, turns, ...chat });
+    const target = await parts.perform('team.get', { team: wanted }, { principal });
+    const to = target.name;
+    // It is filled in only for a new request. A repeated one gets its first answer, though the agent has gone.
+    const request: MoveRequest = { agent, to, identity: '', turns: 0, chats: [] };
+    const events = await team.change('agent_move.requested', request, undefined, () => prepare(team, request, target));
     const started = known(eventOf(events, 'move.started'), 'move');
-    const { agent: name } = started.data;
+    const { agent: name, left = [] } = started.data;
     const end = await endOf(team, started);
     if (!end)
       throw new Refusal(
         'unavailable',
         `${to} has not answered yet. The move goes on, and ${name} is paused until it has.`,
       );
-    if (end.data.refused !== undefined) throw new Refusal('conflict', `${name} stays where it is. ${end.data.refused}`);
+    if (end.data.refused !== undefined) throw staysPut(name, end.data.refused);
     const { warnings } = await parts.perform('agent.get', { team: to, agent: name }, { principal }).catch(movedOn);
-    return { team: to, agent: name, warnings };
+    return { team: to, agent: name, warnings: [...left, ...warnings] };
   },
 };

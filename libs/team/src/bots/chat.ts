@@ -34,9 +34,9 @@ export function receiveBotMessage(d: TeamDecision, message: BotInputs['bot_messa
   else compact(d, member, thread);
 }
 
-/** A session is no more than a name, and begins with its first message. */
+/** A session is no more than a name, and begins with its first message. A position alone could repeat after a move. */
 function nameSession(d: TeamDecision, member: Member): void {
-  d.emit('session.named', { agent: member.name, session: `session-${d.accept()}` });
+  d.emit('session.named', { agent: member.name, session: `session-${member.turnsEnded}-${d.accept()}` });
 }
 
 /** It is queued like a message, so it comes after what the bot is doing, and is paid for and retried like any call. */

@@ -1,4 +1,5 @@
 import { known, type Evolvers, type Instant, type Seq } from '#lib/rules';
+import type { Mark } from '../attention/events.js';
 import { adoptSpending } from '../budgets/ledger.js';
 import type { Spending } from '../budgets/meter.js';
 import type { ChatInputs } from '../chat/events.js';
@@ -18,6 +19,8 @@ export interface BotState {
   leaving: Map<Seq, { to: string; wasPaused: boolean }>;
   /** By member ID, for those that moved in: the identity that they were born with. */
   identities: Map<Seq, string>;
+  /** By folded name: the team that each of the latest to leave has moved to. */
+  departed: Map<string, string>;
   /** The open chains whose one turn only summarises its transcript. */
   compacting: Set<Seq>;
 }
@@ -28,6 +31,7 @@ export function emptyBotState(): BotState {
     declaredSkills: new Set(),
     leaving: new Map(),
     identities: new Map(),
+    departed: new Map(),
     compacting: new Set(),
   };
 }
@@ -46,19 +50,29 @@ export interface CarriedMessage {
   notice?: true;
   scripted?: true;
   attachments?: Attachment[];
+  unread?: true;
 }
 
-/** The Bot Chat of an agent that moves. `context` is its transcript there, as text. */
+/** The Bot Chat or a session of an agent that moves. `context` is its transcript there, as text. */
 export interface CarriedChat {
+  session?: string;
   messages: CarriedMessage[];
   context?: string;
 }
 
-export interface MoveLetter extends Belongings, CarriedChat {
+export interface Luggage {
+  chats: CarriedChat[];
+  /** What did not fit, in sentences. */
+  left?: string[];
+}
+
+export interface MoveLetter extends Belongings {
   type: 'move';
   from: string;
   identity: string;
   routines: CarriedRoutine[];
+  chats: CarriedChat[];
+  marks: Mark[];
   paused: boolean;
   turns: number;
   spent: Spending;
@@ -73,8 +87,8 @@ export interface BotInputs {
   'agent_create.requested': Belongings & { introduce?: boolean; edges?: Edge[] };
   'agent_change.requested': { agent: string } & Omit<Belongings, 'memory'>;
   'agent_delete.requested': { agent: string };
-  /** `turns` is how many turns the agent had ended when its Bot Chat was read. */
-  'agent_move.requested': { agent: string; to: string; identity: string; turns: number } & CarriedChat;
+  /** `turns` is how many turns the agent had ended when its conversations were read. */
+  'agent_move.requested': { agent: string; to: string; identity: string; turns: number } & Luggage;
   'team_configure.requested': Settings;
   'note_write.requested': { agent: string } & Note;
   /** Null lets everyone wake everyone. */
@@ -88,14 +102,17 @@ export interface BotEvents extends BotInputs {
   'compaction.queued': { agent: string };
   'compaction.ended': Record<string, never>;
   'session.named': { agent: string; session: string };
-  'move.started': { agent: string; to: string };
+  'move.started': { agent: string; to: string } & Pick<Luggage, 'left'>;
   /** Without `refused`, the other team has the agent now. */
   'move.ended': { agent: string; to: string; refused?: string };
   'move.arrived': { agent: string; from: string; identity: string; turns: number; spent: Spending };
+  'session.carried': { agent: string; session: string };
   'message.carried': CarriedMessage & { thread: string };
   /** The agent's transcript in the thread begins with this text. */
   'context.carried': { agent: string; thread: string; text: string };
 }
+
+const MOST_DEPARTED = 1000;
 
 const nothing = (): void => undefined;
 
@@ -110,6 +127,7 @@ export const evolveBots: Evolvers<Team, BotEvents> = {
   'bot_message.received': nothing,
   'thread.read': nothing,
   'session.named': nothing,
+  'session.carried': nothing,
   'message.carried': nothing,
   'context.carried': nothing,
   'compaction.queued'({ bots }, _, { chain }) {
@@ -122,8 +140,13 @@ export const evolveBots: Evolvers<Team, BotEvents> = {
     const { id, paused } = memberOf(team, agent);
     team.bots.leaving.set(id, { to, wasPaused: paused });
   },
-  'move.ended'(team, { agent }) {
-    team.bots.leaving.delete(memberOf(team, agent).id);
+  'move.ended'(team, { agent, to, refused }) {
+    const { id, key } = memberOf(team, agent);
+    const { leaving, departed } = team.bots;
+    leaving.delete(id);
+    if (refused !== undefined) return;
+    departed.delete(key);
+    if (departed.set(key, to).size > MOST_DEPARTED) departed.delete(known(departed.keys().next().value, 'agent'));
   },
   'move.arrived'(team, { agent, identity, turns, spent }) {
     const member = memberOf(team, agent);

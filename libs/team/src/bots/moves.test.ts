@@ -4,7 +4,7 @@ import { agent, ann, crew, given, person, request, tool } from '../testing/index
 const chat = agent('ann', '@bot/ann');
 const names = ({ team }) => [...team.members.keys()];
 const moves = (to = 'desk', turns = 0) =>
-  request('agent_move.requested', { agent: 'ann', to, identity: 'crew/4', turns, messages: [] });
+  request('agent_move.requested', { agent: 'ann', to, identity: 'crew/4', turns, chats: [] });
 const writes = (text) => request('bot_message.received', { agent: 'ann', text });
 
 /** Carries the letter as the courier would, and gives the receipt. */

@@ -40,7 +40,7 @@ function isAtWork({ name }: Member): Refusal {
 
 /** The agent stays here, paused, until the letter's receipt says which team it belongs to. */
 export function startMove(d: TeamDecision, request: BotInputs['agent_move.requested']): void {
-  const { agent, to, identity, turns, messages, context } = request;
+  const { agent, to, identity, turns, chats, left } = request;
   const team = d.state;
   const member = requireMovable(team, agent, to);
   if (member.turnsEnded !== turns) throw isAtWork(member);
@@ -51,22 +51,29 @@ export function startMove(d: TeamDecision, request: BotInputs['agent_move.reques
     ...belongingsOf(team, member),
     routines: routinesToCarry(team, member),
     spent: spendingOf(team, member),
-    ...{ identity, paused, turns, messages, context },
+    marks: chats.flatMap(({ session }) => team.needsYou.get(chatThread(member, session)) ?? []),
+    ...{ identity, paused, turns, chats },
   };
-  d.emit('move.started', { agent: name, to });
+  d.emit('move.started', { agent: name, to, left });
   if (!paused) d.emit('work.paused', { agent: name });
   d.emit('letter.sent', { to: { kind: 'team', name: fold(to) }, body });
 }
 
 export function receiveAgent(d: TeamDecision, letter: MoveLetter): void {
-  const { from, identity, turns, spent, paused, messages, context } = letter;
+  const { from, identity, turns, spent, paused, chats, marks } = letter;
   requirePlaceFor(d.state, letter);
   const member = settleIn(d, letter);
-  const [agent, thread] = [member.name, chatThread(member)];
+  const agent = member.name;
   if (paused) d.emit('work.paused', { agent });
   adoptRoutines(d, member, letter.routines);
-  for (const message of messages) d.emit('message.carried', { ...message, thread });
-  if (context !== undefined) d.emit('context.carried', { agent, thread, text: context });
+  for (const { session, messages, context } of chats) {
+    const thread = chatThread(member, session);
+    if (session !== undefined) d.emit('session.carried', { agent, session });
+    for (const message of messages) d.emit('message.carried', { ...message, thread });
+    if (context !== undefined) d.emit('context.carried', { agent, thread, text: context });
+  }
+  // The message that a mark points at is in the other team's log.
+  for (const { reason, text, thread } of marks) d.emit('attention.requested', { reason, text, thread });
   d.emit('move.arrived', { agent, from, identity, turns, spent });
 }
 

@@ -98,6 +98,8 @@ export interface RoomInputs {
 export interface RoomEvents extends RoomInputs {
   'room.saved': RoomSettings & { thread: string; declared?: true; created?: true };
   'room.deleted': { name: string; thread: string };
+  /** The bot in the seat has moved, and `to` is its address now. */
+  'room.reseated': { room: string; seat: string; to: string };
   /** A person wrote the message before this event. With no `mentions` of a seat, all who are not stopped may speak. */
   'room.opened': { room: string; mentions: { to: string; outcome: SeatOutcome }[]; attachments?: Attachment[] };
   /** The team is paused, so no seat is called until it is resumed. */
@@ -126,7 +128,7 @@ function runOf(team: Team, { chain }: { chain: Seq | null }): RoomRun {
   return known(team.rooms.runs.get(chain ?? 0), 'run');
 }
 
-function findSeat({ seats }: Room, address: string): Seat | undefined {
+export function findSeat({ seats }: Room, address: string): Seat | undefined {
   return seats.find((seat) => fold(seat.address) === fold(address));
 }
 
@@ -173,6 +175,12 @@ export const evolveRooms: Evolvers<Team, RoomEvents> = {
   },
   'room.deleted'(team, { name }) {
     team.rooms.all.delete(fold(name));
+  },
+  'room.reseated'(team, { room: name, seat, to }) {
+    const room = roomOf(team, name);
+    // Its transcript of the room has stayed behind, so it is shown the latest messages again.
+    Object.assign(seatOf(room, seat), { address: to, read: 0 });
+    room.settings = { ...room.settings, members: room.seats.map(({ address }) => address) };
   },
   'room.opened'(team, { room: name, mentions, attachments }, event) {
     const [room, chain] = [roomOf(team, name), chainOf(team, event)];

@@ -129,6 +129,8 @@ it('goes on without a bot that leaves the team', () => {
   const team = given(crew(), room(), post('Go'));
   expect(team.when(crew({ agents: ['bob', 'cy'] })).woken).toEqual(['bob']);
   expect(den(team).settings.members).toEqual(['bob', 'cy']);
+  team.when(crew({ agents: ['dee'] }));
+  expect(() => team.when(post('Anyone?'))).toThrow('All the bots of den are gone');
 });
 
 it.each([

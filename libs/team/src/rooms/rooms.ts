@@ -82,6 +82,8 @@ export function postInRoom(d: TeamDecision, request: Message): void {
   const room = requireRoom(d.state, request.room);
   const { thread, settings } = room;
   requireFit(d.state, text);
+  if (room.seats.length === 0)
+    throw new Refusal('conflict', `All the bots of ${settings.name} are gone. Seat others with: muster room edit.`);
   const mentions = mentionsOf(d.state, room, request);
   const { id: chain } = startChain(d, { thread, metadata, traceparent });
   const message = d.emit('message.posted', { author: USER, text, thread, attachments }, chain);

@@ -8,6 +8,7 @@ import type { TeamDecision } from '../team.js';
 import { orderOf, type Room, type RoomEnding, type RoomRun, type Said, type Seat } from './events.js';
 import { yourTurn } from './instructions.js';
 import { readNaming } from './naming.js';
+import { reseat } from './reseating.js';
 
 const PASS = /^[*_`]*(?:pass|\(pass\.?\))[*_`.]*$/i;
 
@@ -44,8 +45,12 @@ function newsFor({ address }: Seat, recent: Said[], since: number): Said[] {
   return recent.filter(({ id, author }) => id > since && author !== address);
 }
 
-function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round }: Chance): void {
-  const patience = room.settings.turn_seconds * 1000;
+function call(
+  d: TeamDecision,
+  { room, chain }: RoomRun,
+  { seat, round }: Chance,
+  patience = room.settings.turn_seconds * 1000,
+): void {
   const called = { room: room.settings.name, seat: seat.address, round, until: d.now + patience };
   d.because(d.emit('room.called', called, chain.id), () =>
     summon(d, chain, {
@@ -65,7 +70,11 @@ function call(d: TeamDecision, { room, chain }: RoomRun, { seat, round }: Chance
 /** The speaker's turn has ended. */
 export function hear(d: TeamDecision, run: RoomRun, report: TurnReport): void {
   const { room, chain } = run;
-  const { address } = known(run.speaker, 'speaker').seat;
+  const { seat, until } = known(run.speaker, 'speaker');
+  // The search for a bot that has moved is part of its turn, and so cannot outlast that.
+  const movedTo = report.status === 'failed' && d.now < until ? report.moved_to : undefined;
+  if (movedTo && reseat(d, room, seat, movedTo)) return call(d, run, { seat, round: run.round }, until - d.now);
+  const { address } = seat;
   const about = { room: room.settings.name, seat: address };
   if (report.status === 'failed') {
     const passed = d.emit('room.passed', { ...about, reason: report.reason }, chain.id);

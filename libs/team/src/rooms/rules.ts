@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capability } from '../capability.js';
-import { writeAddress } from '../deliveries/addresses.js';
 import type { TeamEvent } from '../events.js';
 import type { TeamDefinition } from '../roster/events.js';
 import { fold } from '../roster/names.js';
 import type { TeamDecision } from '../team.js';
-import type { RoomInputs } from './events.js';
+import { findSeat, type RoomInputs } from './events.js';
+import { reseat } from './reseating.js';
 import { createRoom, deleteRoom, findRoom, postInRoom, requireRoom, saveRoom, seatsIn, updateRoom } from './rooms.js';
 import { endRounds, hear, moveOn } from './rounds.js';
 import { SEATS, settingsFrom } from './settings.js';
@@ -34,12 +34,9 @@ function freeSeats(d: TeamDecision): void {
 /** A bot that moves keeps its seats, under its new address. */
 function followMove(d: TeamDecision, { data: { agent, to, refused } }: TeamEvent<'move.ended'>): void {
   if (refused !== undefined) return;
-  const moved = writeAddress({ team: to, name: agent });
-  for (const { settings, declared } of d.state.rooms.all.values()) {
-    const isSeated = (address: string): boolean => settings.members.some((seat) => fold(seat) === fold(address));
-    if (!isSeated(agent) || isSeated(moved)) continue;
-    const members = settings.members.map((seat) => (fold(seat) === fold(agent) ? moved : seat));
-    saveRoom(d, { ...settings, members }, declared);
+  for (const room of d.state.rooms.all.values()) {
+    const seat = findSeat(room, agent);
+    if (seat) reseat(d, room, seat, to);
   }
 }
 

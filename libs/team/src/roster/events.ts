@@ -137,7 +137,8 @@ export const evolveRoster: Evolvers<Team, RosterEvents> = {
     Object.assign(memberOf(team, profile.name), { name: profile.name, profile });
     team.revised = seq;
   },
-  'member.removed'(team, { name }, { seq }) {
+  'member.removed'(team, { name, moved }, { seq }) {
+    if (!moved) team.bots.departed.delete(fold(name));
     team.bots.identities.delete(memberOf(team, name).id);
     team.members.delete(fold(name));
     team.bots.declared.delete(fold(name));

@@ -30,6 +30,8 @@ export type TurnReport = ({ status: 'answered'; text: string } | { status: 'sile
 interface TurnFailure {
   status: 'failed';
   reason: string;
+  /** The team that the bot has moved to, if that is why. */
+  moved_to?: string;
 }
 
 /** A request on the side of the team that made it. */

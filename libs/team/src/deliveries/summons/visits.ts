@@ -36,12 +36,19 @@ export function unavailability(team: Team, member: Member, reason: Arrival['reas
   return reason === 'room' && (team.paused || member.paused) ? `${member.name} is paused.` : undefined;
 }
 
+function absence(team: Team, agent: string): TurnReport {
+  const moved_to = team.bots.departed.get(fold(agent));
+  const reason = moved_to ? `${agent} has moved, and is now ${moved_to}/${agent}.` : noSuchMember(team, agent);
+  return { status: 'failed', reason, moved_to, turns: 0 };
+}
+
 /** Posts the messages where the member will read them, and wakes it in a chain that has the lent turns. */
 export function arrive(d: TeamDecision, arrival: Arrival): void {
   const { team, summons, owner, agent, reason, depth, instruction, metadata, traceparent } = arrival;
   const member = findMember(d.state, agent);
-  const obstacle = member ? unavailability(d.state, member, reason) : noSuchMember(d.state, agent);
-  if (!member || obstacle) return report(d, arrival, { status: 'failed', reason: obstacle ?? '', turns: 0 }, null);
+  if (!member) return report(d, arrival, absence(d.state, agent), null);
+  const obstacle = unavailability(d.state, member, reason);
+  if (obstacle) return report(d, arrival, { status: 'failed', reason: obstacle, turns: 0 }, null);
 
   const thread =
     reason === 'delivery'
