@@ -103,10 +103,11 @@ it('takes sessions, unread counts and calls for a person along', async () => {
   expect((await muster.call('bot.messages', { team: 'red', agent, session: 'taxes' })).items).toHaveLength(4);
 });
 
-it('says what was too much to take along, and says so again to a repeated request', async () => {
+it('says what did not go along, and says so again to a repeated request', async () => {
   const muster = await serve({ behave: () => 'Noted.' });
   await settle(muster);
   await say(muster, 'red', 'Hello', { session: 'aside' });
+  await muster.call('exposure.create', { team: 'red', agent, peer: 'lab' });
   // These reach no model, and so are in no working context.
   await muster.call('agent.pause', { team: 'red', agent });
   for (let n = 0; n < 17; n++) await muster.call('bot.send', { team: 'red', agent, text: 'x'.repeat(250_000) });
@@ -118,6 +119,7 @@ it('says what was too much to take along, and says so again to a repeated reques
       /^Only the latest \d+ messages of the Bot Chat went along. Earlier ones are in the log of red/,
     ),
     'The session "aside" and any older ones did not fit. They are in the log of red.',
+    expect.stringContaining('The key of the peer lab no longer works.'),
   ]);
   expect(await move()).toEqual(moved);
   const { items } = await muster.call('bot.messages', { team: 'blue', agent, limit: 1 });

@@ -81,7 +81,8 @@ export const contacts: Projection<TeamEvent> = (event, rows) => {
       return noteMessage(rows, thread, seq, { author, text, time: event.time }, author === USER);
     }
     case 'message.carried':
-      return noteMessage(rows, event.data.thread, seq, event.data, true);
+      return noteMessage(rows, event.data.thread, seq, event.data, !event.data.unread);
+    case 'session.carried':
     case 'bot_message.received': {
       const { agent, session } = event.data;
       if (session === undefined) return;

@@ -59,7 +59,10 @@ async function prepare(team: TeamContext, request: MoveRequest, target: OutputOf
   const namesake = target.members.find(({ name }) => fold(name) === member.key);
   if (namesake)
     throw staysPut(member.name, `${target.name} already has a member named ${JSON.stringify(namesake.name)}.`);
-  Object.assign(request, await packChats(team, member));
+  const { chats, left } = await packChats(team, member);
+  for (const { peer, member: exposed } of host.state.peers.exposures.values())
+    if (exposed === member) left.push(`The key of the peer ${peer} no longer works. Make another: muster peer expose.`);
+  Object.assign(request, { chats, left });
   await copyBlobs(parts.store, host.stream.id, target.id, blobsOf(request));
 }
 

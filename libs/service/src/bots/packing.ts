@@ -20,7 +20,7 @@ const EVENTS_PER_READ = 200;
 type Space = Pick<typeof MOST, 'messages' | 'characters'>;
 
 /** The Bot Chat, or the end of it, and then the latest sessions while they fit whole. */
-export async function packChats(team: TeamContext, member: Member): Promise<Luggage> {
+export async function packChats(team: TeamContext, member: Member): Promise<Required<Luggage>> {
   const { host } = team;
   const { stream, state } = host;
   const log = `the log of ${state.settings.name}`;
@@ -49,7 +49,7 @@ export async function packChats(team: TeamContext, member: Member): Promise<Lugg
     carried.unshift(chat);
   }
 
-  return { chats: [botChat, ...carried], left: left.length > 0 ? left : undefined };
+  return { chats: [botChat, ...carried], left };
 }
 
 /** The digests of the files that the messages name. */

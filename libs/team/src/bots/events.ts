@@ -62,7 +62,7 @@ export interface CarriedChat {
 
 export interface Luggage {
   chats: CarriedChat[];
-  /** What did not fit, in sentences. */
+  /** What does not go along, in sentences. */
   left?: string[];
 }
 
