@@ -1,3 +1,4 @@
+import type { Store } from '#lib/log';
 import { FairShare } from '#lib/models';
 import { readEntries, type TeamHost } from '#lib/projections';
 import type { Seq } from '#lib/rules';
@@ -13,7 +14,7 @@ const OVERHEAD = 16 * 1024;
 const KNOWN_THREADS = 1000;
 
 /** Thousands of turns can start in one instant, and must leave the store's connections to requests too. */
-const rebuilding = new FairShare(4);
+const rebuilding = new WeakMap<Store, FairShare>();
 
 interface Kept {
   transcript: Transcript;
@@ -78,7 +79,10 @@ export class Desk {
     const { host, member } = this;
     // A team whose read models lag must not wait for them in a place that others need.
     await host.projected();
-    await rebuilding.run(host.stream.id, new AbortController().signal, async () =>
+    const { store } = host.facilities;
+    const places = rebuilding.get(store) ?? new FairShare(4);
+    rebuilding.set(store, places);
+    await places.run(host.stream.id, new AbortController().signal, async () =>
       transcript.extend([...(await readEntries(host, member, chain.thread, id)), ...own]),
     );
   }
