@@ -58,6 +58,29 @@ it('lets a tool that is in flight finish, and loses no work', async () => {
   expect(runs).toBe(1);
 });
 
+it('does not make a call that it has handed back as unmade', async () => {
+  let runs = 0;
+  const muster = await serve({
+    tools: [{ name: 'send', description: 'Sends.', parameters: { type: 'object' }, run: () => `Run ${++runs}.` }],
+    behave: ({ step }) => (step === 0 ? [call('send')] : 'Sent.'),
+  });
+  await muster.team('solo', [{ name: 'bot', tools: ['send'] }]);
+  const { runtime } = muster.server.muster.parts;
+  const host = runtime.loaded(teamStream('main', 'solo'));
+  // The team is unloaded while the start of the tool's call is on its way to disk, and its read models are slow.
+  const [report, projected] = [host.report.bind(host), host.projected.bind(host)];
+  host.projected = () => new Promise(setImmediate).then(projected);
+  host.report = (input, blobs) => {
+    report(input, blobs);
+    if (input.type === 'model.answered') void runtime.offline(host.stream, async () => undefined);
+  };
+
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'go' });
+  await eventually(async () => (await muster.call('chain.get', { team: 'solo', chain })).result === 'Sent.');
+  expect((await muster.events('solo', 'call.abandoned')).map(({ data }) => data.reason)).toEqual(['unmade']);
+  expect(runs).toBe(1);
+});
+
 it('leaves a damaged team its read models, and rebuilds the others', async () => {
   skipAudit();
   const { muster, team } = await newsroomAtWork();

@@ -87,6 +87,8 @@ export class Crew implements Worker<TeamEvent> {
 
   /** Tells the log which started calls this host never made, so that the next one need not assume the worst. */
   leave(): void {
+    // A call whose start is still on its way to disk must not be made after all.
+    void this.pause();
     const made = new Set([...this.running.values()].map(({ job }) => job.call));
     const turns = [...this.host.state.turns.values()].filter(
       ({ call }) => call && !isOffer(call) && !call.unmade && !made.has(call),
