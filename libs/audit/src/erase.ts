@@ -50,7 +50,7 @@ export function erase(runtime: Runtime, { stream, name, actor }: Target): Promis
     const records = await earlierRecords(await StoredLog.open(store, stream.id));
     const [last] = await store.sql<Omit<Erasure, 'name'>>`
         SELECT last_seq AS events, hash FROM commits WHERE stream = ${stream.id} ORDER BY first_seq DESC LIMIT 1`;
-    await dropCaches(store, stream.id);
+    await dropCaches(runtime, stream);
     if (last && last.events > records.length) {
       const team = teamRules.initial();
       for (const record of records) teamRules.evolve(team, record);

@@ -1,6 +1,6 @@
-import { decode, freeze, saveSnapshot, SNAPSHOT_GAP, type Store, type StreamRef } from '#lib/log';
+import { decode, freeze, saveSnapshot, SNAPSHOT_GAP, storeDown, type Store, type StreamRef } from '#lib/log';
 import type { Seq } from '#lib/rules';
-import type { Runtime } from '#lib/runtime';
+import { notHere, type Runtime } from '#lib/runtime';
 import { CACHE_TABLES, rulesFor } from './kinds.js';
 import { apply } from './log.js';
 import { StoredLog } from './stored-log.js';
@@ -21,9 +21,14 @@ export async function takeSnapshots(store: Store, stream: StreamRef): Promise<vo
 }
 
 /** Only for a stream that is offline. */
-export async function dropCaches(store: Store, stream: string, tables = CACHE_TABLES): Promise<void> {
-  for (const table of tables) await store.sql`DELETE FROM ${() => table} WHERE stream = ${stream}`;
-  await store.sql`UPDATE streams SET projected = 0 WHERE id = ${stream}`;
+export async function dropCaches({ facilities }: Runtime, stream: StreamRef, tables = CACHE_TABLES): Promise<void> {
+  const { store, ownership } = facilities;
+  const cleared = await store.clear(stream, ownership.epoch(stream.shard), tables).catch((error: unknown) => {
+    // It may yet land, and must not do so under the stream's next host.
+    ownership.fence(stream.shard);
+    throw storeDown(error);
+  });
+  if (!cleared) throw notHere();
 }
 
 /**
@@ -37,7 +42,7 @@ export async function rebuild(runtime: Runtime, stream: StreamRef): Promise<Seq>
   // Unloading aborts what is in flight, and a tool that is cut off has an unknown outcome.
   await runtime.loaded(stream)?.worker.pause();
   const readModels = CACHE_TABLES.filter((table) => table !== 'snapshots');
-  await runtime.offline(stream, () => dropCaches(store, stream.id, readModels));
+  await runtime.offline(stream, () => dropCaches(runtime, stream, readModels));
   const host = await runtime.host(stream);
   await host.projected();
   return host.visible;

@@ -5,6 +5,7 @@ import { buildSqlTag } from 'typeorm/util/SqlTagUtils.js';
 import { Refusal } from '#lib/rules';
 import { migrations } from '../../../migrations/index.js';
 import {
+  ACTIVE,
   columnsOf,
   migrate,
   onConflict,
@@ -104,6 +105,7 @@ export async function openPostgres(url: string, onError: (error: unknown) => voi
     urgentSql: sqlOn(leasing),
     append: (appends) => write(appendQuery(appends)),
     project: (batches) => write(projectQuery(batches)),
+    clear: async (...what) => (await write(clearQuery(...what))).size > 0,
     close: async () => void (await Promise.all([data.destroy(), writing.end(), leasing.end()])),
   };
 }
@@ -136,6 +138,20 @@ function appendQuery(appends: Append[]): pg.QueryConfig {
   const events = appends.map(({ commit }) => commit?.events ?? '').join('\x1e');
   const shards = `{${[...new Set(rows.map(({ shard }) => shard))].join()}}`;
   return { name: 'append', text: APPEND, values: [JSON.stringify(rows), events, shards] };
+}
+
+/** The deletions would miss the rows of a batch that lands while this waits, so then the checkpoint does not match. */
+function clearQuery(...[stream, epoch, tables]: Parameters<Store['clear']>): pg.QueryConfig {
+  const clear = (table: string): string => `, clear_${table} AS (DELETE FROM ${table} WHERE stream IN (TABLE reset))`;
+  const text = `
+    WITH held AS (SELECT epoch FROM shards WHERE id = $2 FOR SHARE),
+    reset AS (
+      UPDATE streams SET projected = 0, due = ${ACTIVE}
+      WHERE id = $1 AND projected = (SELECT projected FROM streams WHERE id = $1) AND ($3::bigint IS NULL OR $3 IN (TABLE held))
+      RETURNING id)
+    ${tables.map(clear).join('')}
+    SELECT $1 AS stream WHERE EXISTS (TABLE reset) OR NOT EXISTS (SELECT FROM streams WHERE id = $1)`;
+  return { text, values: [stream.id, stream.shard, epoch ?? null] };
 }
 
 function projectQuery(batches: Projected[]): pg.QueryConfig {

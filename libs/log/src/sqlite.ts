@@ -2,6 +2,7 @@ import Database from 'better-sqlite3';
 import { DataSource } from 'typeorm';
 import { migrations } from '../../../migrations/index.js';
 import {
+  ACTIVE,
   columnsOf,
   migrate,
   onConflict,
@@ -11,6 +12,7 @@ import {
   type ReadTable,
   type Store,
 } from './store.js';
+import type { StreamRef } from './streams.js';
 
 /** Another process holds the database file. */
 export class StoreLocked extends Error {
@@ -77,8 +79,12 @@ function sqliteStore(data: DataSource, db: Database.Database): Store {
     return statement;
   }
 
+  function holds({ shard }: StreamRef, epoch: number | undefined): boolean {
+    return epoch === undefined || epochOf.get(shard) === epoch;
+  }
+
   function appendOne({ stream, epoch, commit: c, listing, blobs = [] }: Append): boolean {
-    if (epoch !== undefined && epochOf.get(stream.shard) !== epoch) return false;
+    if (!holds(stream, epoch)) return false;
     if (c && !addCommit.run(stream.id, c.first_seq, c.last_seq, c.format, c.hash, c.marks, c.events).changes)
       return false;
     if (listing) list.run(stream.id, stream.kind, stream.account, stream.shard, listing.name, listing.due);
@@ -98,6 +104,12 @@ function sqliteStore(data: DataSource, db: Database.Database): Store {
 
   const append = db.transaction((all: Append[]) => new Set(all.filter(appendOne).map(({ stream }) => stream.id)));
   const project = db.transaction((all: Projected[]) => new Set(all.filter(projectOne).map(({ stream }) => stream)));
+  const clear = db.transaction((...[stream, epoch, tables]: Parameters<Store['clear']>) => {
+    if (!holds(stream, epoch)) return false;
+    for (const table of tables) db.prepare(`DELETE FROM ${table} WHERE stream = ?`).run(stream.id);
+    db.prepare('UPDATE streams SET projected = 0, due = ? WHERE id = ?').run(ACTIVE, stream.id);
+    return true;
+  });
   const sql: Store['sql'] = (strings, ...values) => data.sql<never[]>(strings, ...values).then(rowsOf, classify);
   return {
     dialect: 'sqlite',
@@ -106,6 +118,7 @@ function sqliteStore(data: DataSource, db: Database.Database): Store {
     urgentSql: sql,
     append: (appends) => Promise.resolve(appends).then(append),
     project: (batches) => Promise.resolve(batches).then(project),
+    clear: (...what) => Promise.resolve().then(() => clear(...what)),
     close: () => data.destroy(),
   };
 }

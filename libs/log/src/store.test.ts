@@ -156,6 +156,27 @@ function contract(locate) {
     expect(await store.sql`SELECT stream FROM usage`).toEqual([{ stream: blue.id }]);
   });
 
+  it("empties one stream's read models together with its checkpoint, unless its lease has moved on", async () => {
+    const ones = Object.fromEntries(TOTALS.add.map((column) => [column, 1]));
+    for (const { id, ...stream } of [red, blue]) {
+      await fill({ id, ...stream }, [4]);
+      const rows = new Map([[TOTALS, [{ stream: id, day: 1, agent: 'a', model: 'm', ...ones }]]]);
+      await store.project([{ stream: id, from: 0, to: 4, rows }]);
+    }
+    await store.sql`UPDATE streams SET due = NULL`;
+    await store.sql`UPDATE shards SET epoch = 2`;
+    const stateOf = ({ id }) =>
+      store.sql`SELECT projected, due, calls FROM streams LEFT JOIN usage ON id = stream WHERE id = ${id}`;
+
+    expect(await store.clear(red, 1, ['usage', 'log_index'])).toBe(false);
+    await expect(store.clear(red, 2, ['usage', 'no_such_table'])).rejects.toHaveProperty('code');
+    expect(await stateOf(red)).toEqual([{ projected: 4, due: null, calls: 1 }]);
+    expect(await store.clear(red, 2, ['usage', 'log_index'])).toBe(true);
+    expect(await stateOf(red)).toEqual([{ projected: 0, due: log.ACTIVE, calls: null }]);
+    expect(await stateOf(blue)).toEqual([{ projected: 4, due: null, calls: 1 }]);
+    expect(await store.clear(log.streamFor('team', 'main', 'unwritten'), undefined, ['usage'])).toBe(true);
+  });
+
   it('gives a snapshot back only for its own shape and its own log', async () => {
     const head = await fill(red, [2, 3]);
     const state = { members: new Map([['a', new Set([1])]]) };

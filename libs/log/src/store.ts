@@ -60,6 +60,11 @@ export interface Store {
   append(appends: Append[]): Promise<Set<string>>;
   /** Moves checkpoints together with their rows, and returns the streams whose checkpoint was at `from`. */
   project(batches: Projected[]): Promise<Set<string>>;
+  /**
+   * Deletes the stream's rows of these tables, resets its checkpoint and marks it active, all or nothing. False if its
+   * lease or its checkpoint has moved on meanwhile.
+   */
+  clear(stream: StreamRef, epoch: number | undefined, tables: string[]): Promise<boolean>;
   close(): Promise<void>;
 }
 
