@@ -83,6 +83,26 @@ it('drops an input on which a rule throws, with all that it had changed', async 
   expect((await muster.run('solo', 'hello')).result).toBe('Fine.');
 });
 
+it('takes no late copy of a letter that it has refused, and refuses it again after the next one', async () => {
+  const muster = await serve();
+  await muster.team('red', ['ann', 'bob', 'cy']);
+  await muster.team('blue', ['dee', 'bob']);
+  const { runtime } = partsOf(muster);
+  const move = (agent) => muster.call('agent.move', { team: 'red', agent, to: 'blue' });
+  await expect(move('bob')).rejects.toThrow('stays where it is');
+  const [{ seq: id, time, data }] = await muster.events('red', 'letter.sent');
+  const copy = { from: teamStream('main', 'red').id, id, time: Date.parse(time), body: data.body };
+  const deliverCopy = async () =>
+    (await runtime.host(teamStream('main', 'blue'))).submit({ type: 'letter.received', actor: 'muster', data: copy });
+  await muster.team('blue', ['dee']);
+
+  const [{ data: receipt }] = await muster.events('red', 'letter.delivered');
+  await expect(deliverCopy()).rejects.toThrow(receipt.refused);
+  await move('cy');
+  await expect(deliverCopy()).rejects.toThrow(receipt.refused);
+  expect((await muster.events('blue', 'move.arrived')).map(({ data }) => data.agent)).toEqual(['cy']);
+});
+
 it('sets a damaged team aside, and serves the others', async () => {
   const muster = await serve({ behave: () => 'Fine.' });
   for (const team of ['red', 'blue']) await muster.team(team, ['bot']);

@@ -98,6 +98,7 @@ const handlers: InputRules<AccountInputs> = {
     const letter = requireSentLetter(d.state.mail, receipt);
     credits.receipt?.(d, letter, receipt.refused);
   },
+  'letter.declined': (d, letter) => requireNewLetter(d.state.mail, letter),
   'letter.received'(d, letter) {
     requireNewLetter(d.state.mail, letter);
     known(letters[letter.body.type], 'letter')(d, letter.body as never);

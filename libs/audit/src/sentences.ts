@@ -192,6 +192,7 @@ const SENTENCES: Sentences = {
   'heartbeat.received': () => aside('gave a sign of life'),
   'lease.extended': ({ until }, { time }) => aside(`keeps its lease for ${lasting(time, until)}`),
   'letter.sent': ({ to, body }) => aside(`wrote to the ${to.kind}: ${value(body)}`),
+  'letter.declined': ({ id, reason }) => aside(`declined letter ${id} of another stream${because(reason)}`),
   'letter.delivered': ({ letter, refused }) =>
     refused ? trouble(`had letter ${letter} refused${because(refused)}`) : aside(`delivered letter ${letter}`),
   'errand.started': ({ job }) => aside(`began the errand ${job}`, MUSTER),

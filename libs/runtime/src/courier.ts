@@ -40,24 +40,30 @@ export class Courier {
   }
 
   private async persist(to: StreamRef, { id, time, body }: Letter): Promise<void> {
+    const postmark = { from: this.from.id, id, time };
     let refused: string | undefined;
-    for (let pause = 100; !this.stopped; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
-      try {
-        await this.deliver(to, {
-          type: 'letter.received',
-          actor: RUNTIME,
-          data: { from: this.from.id, id, time, body },
-        });
-        break;
-      } catch (error) {
-        if (error instanceof Refusal && FINAL.includes(error.code)) {
-          refused = error.details?.received ? undefined : error.message;
-          break;
-        }
-        await delay(pause, undefined, { ref: false });
-      }
+    const refusal = await this.insist(to, { type: 'letter.received', actor: RUNTIME, data: { ...postmark, body } });
+    if (refusal && !refusal.details?.received) {
+      // A copy may still be on its way. Whichever of the two the receiver logs first settles it.
+      const data = { ...postmark, reason: refusal.message };
+      const overtaken = await this.insist(to, { type: 'letter.declined', actor: RUNTIME, data });
+      if (!overtaken?.details?.received) refused = refusal.message;
     }
     this.busy.delete(to.id);
     if (!this.stopped) this.report({ type: 'letter.delivered', actor: RUNTIME, data: { letter: id, refused } });
+  }
+
+  /** Tries until the receiver has logged the input, or has refused it for good. */
+  private async insist(to: StreamRef, input: LetterInput): Promise<Refusal | undefined> {
+    for (let pause = 100; !this.stopped; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+      try {
+        await this.deliver(to, input);
+        break;
+      } catch (error) {
+        if (error instanceof Refusal && FINAL.includes(error.code)) return error;
+        await delay(pause, undefined, { ref: false });
+      }
+    }
+    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { known, type Letter } from '#lib/rules';
+import { known, Refusal, requireNewLetter, type Letter } from '#lib/rules';
 import { bots } from './bots/rules.js';
 import { credit } from './budgets/rules.js';
 import type { Capability } from './capability.js';
@@ -26,6 +26,10 @@ export const capabilityInputs = {
   ...peers.inputs,
   ...missions.inputs,
   ...screens.inputs,
+  'letter.declined'({ state }: TeamDecision, letter: TeamEvents['letter.declined']): void {
+    if (state.seq === 0) throw new Refusal('not_found', 'This team has never existed.');
+    requireNewLetter(state.mail, letter);
+  },
 };
 
 type Rule = (d: TeamDecision, ...facts: unknown[]) => void;
