@@ -137,8 +137,8 @@ export class Workbench extends Feature {
       terminal(this.sandbox, hosts, async () => {
         const folder = await workplace();
         await folder.make();
-        // A wildcard lets a model pick the address, and that is never the operator's own setting.
-        const unguarded = account === FIRST_ACCOUNT && !hosts.includes('*');
+        // With a wildcard, or in a mission, a model picks the address, and that is never the operator's own setting.
+        const unguarded = account === FIRST_ACCOUNT && !member.workplace && !hosts.includes('*');
         return { folder: folder.path, hosts, unguarded };
       }),
       ...fileTools(workplace),

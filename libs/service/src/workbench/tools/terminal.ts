@@ -41,6 +41,6 @@ function reportOf({ output, code, timedOut, refused }: Outcome, seconds: number)
   const ending = timedOut
     ? `[Killed after ${seconds} seconds. It may have done part of its work.]`
     : `[Exit code ${code}]`;
-  const note = `[It was kept from ${refused.join(', ')}. A person can list a public host under "hosts" in the team file.]`;
+  const note = `[It was kept from ${refused.join(', ')}. Only a person can allow a host: do without it, or say that you need it.]`;
   return [output.trimEnd(), refused.length > 0 && note, ending].filter(Boolean).join('\n');
 }
