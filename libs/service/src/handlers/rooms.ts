@@ -10,7 +10,7 @@ import {
   type Team,
   type TeamEvent,
 } from '#lib/team';
-import { attach } from '../workbench/attachments.js';
+import { postWithFiles } from '../workbench/attachments.js';
 import { chatHandlers } from './chat.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { numberAfter, page } from './paging.js';
@@ -89,9 +89,8 @@ export const roomHandlers: Handlers<typeof roomOperations> = {
   'room.delete': ({ room }, team) => team.change('room_delete.requested', { room }).then(() => DONE),
 
   async 'room.post'({ room, text, to, metadata, attachments: files }, team) {
-    const attachments = await attach(team, files);
     const { traceparent } = team.caller;
-    const events = await team.change('room_message.received', { room, text, to, attachments, metadata, traceparent });
+    const events = await postWithFiles(team, 'room_message.received', { room, text, to, metadata, traceparent }, files);
     const { cause, chain, data } = known(eventOf(events, 'room.opened'), 'message');
     return { id: known(cause, 'message'), chain: known(chain, 'chain'), mentions: data.mentions };
   },

@@ -22,13 +22,12 @@ export function postWithFiles<Type extends Post>(
     await context.read((team) =>
       rehearse(team, { type, data, actor: RUNTIME } as TeamInput, context.parts.clock.now()),
     );
-    attachments.push(...((await attach(context, given)) ?? []));
+    attachments.push(...(await attach(context, given)));
   });
 }
 
 /** Stores the files of a message that is about to be posted, and gives what its event should carry. */
-export async function attach(context: TeamContext, given: GivenFile[] = []): Promise<Attachment[] | undefined> {
-  if (given.length === 0) return undefined;
+async function attach(context: TeamContext, given: GivenFile[]): Promise<Attachment[]> {
   const { parts, host } = context;
   const { id: stream, account } = host.stream;
   const born = await context.read((team) => team.born);
