@@ -93,6 +93,13 @@ describeWith(DESKTOP, 'a screen that cannot start', () => {
   });
 });
 
+it('tells whoever runs a team that a bot waits at its screen', async () => {
+  const { url, token } = await shop();
+  const message = JSON.stringify(['screen_ask_help', { request: 'Pay.' }]);
+  const { stdout, stderr } = await cli({ MUSTER_URL: url, MUSTER_TOKEN: token }).run('chat', 'post', 'shop', message);
+  expect(stdout + stderr).toMatch(/buyer needs you at its screen: Pay\..*muster screen take-over shop\/buyer/);
+});
+
 describeWith(DESKTOP, 'a screen on the host', () => {
   it('is off until started, opens no port, and stops when idle but not while held', async () => {
     const web = await store();

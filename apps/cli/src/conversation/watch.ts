@@ -135,5 +135,10 @@ export async function needsOf(client: MusterClient, team: string, { gates }: See
       .filter((member) => !paused && member.status === 'paused')
       .map((member) => `${oneLine(member.name)} is paused: muster agent resume ${name} ${quoted(member.name)}`),
     ...needs.filter((need) => need.reason === 'budget').map((need) => oneLine(need.text)),
+    ...needs.flatMap(({ reason, text, agent }) =>
+      reason === 'screen'
+        ? `${oneLine(text)} Take over in the console, or: muster screen take-over ${quoted(`${team}/${agent}`)}`
+        : [],
+    ),
   ];
 }
