@@ -1,6 +1,6 @@
 import { Button, Text } from '@mantine/core';
 import { CalendarClock, MessageCircle, UserRoundX } from 'lucide-react';
-import { Suspense, type ComponentType, type ReactNode } from 'react';
+import { lazy, Suspense, type ComponentType, type ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
 import type { AgentView, MemberView } from '#lib/client';
 import { isNamed, useContacts } from '../api/contacts.js';
@@ -25,7 +25,14 @@ const TABS: {
   label: Phrase;
   isOffered: (bot: AgentView) => boolean;
   View: ComponentType<{ bot: MemberView }>;
-}[] = [];
+}[] = [
+  {
+    tab: 'screen',
+    label: 'Screen',
+    isOffered: ({ profile }) => ['computer', 'computer_use', 'browser'].some((tool) => profile.tools?.includes(tool)),
+    View: lazy(() => import('../screens/screen-view.js')),
+  },
+];
 
 export default function BotPage({ name, tab }: { name: string; tab?: string }): ReactNode {
   const { name: team, members } = useTeam();

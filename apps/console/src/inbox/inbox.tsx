@@ -7,7 +7,7 @@ import { useContacts } from '../api/contacts.js';
 import { useAll, useChange } from '../api/queries.js';
 import { useMay } from '../api/role.js';
 import { t } from '../language/language.js';
-import { missionPath, teamPath } from '../paths.js';
+import { botPath, missionPath, teamPath } from '../paths.js';
 import { TeamFace } from '../ui/face.js';
 import { Listing, Row } from '../ui/listing.js';
 import { Loaded } from '../ui/loaded.js';
@@ -57,7 +57,8 @@ export default function Inbox(): ReactNode {
   );
 }
 
-function pathOf({ reason, team, thread }: InboxItem, contacts: ContactView[]): string {
+function pathOf({ reason, team, thread, agent }: InboxItem, contacts: ContactView[]): string {
+  if (reason === 'screen' && agent) return `${botPath(team, agent)}/screen`;
   if (reason === 'mission') return missionPath(team);
   return thread === undefined ? teamPath(team) : placeOf(contacts, team, thread);
 }
