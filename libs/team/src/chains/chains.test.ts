@@ -20,6 +20,11 @@ it('falls back on the last message for a result', () => {
   expect(team.all.ending.result).toBe('42');
 });
 
+it('has no result when nobody answers', () => {
+  const team = given(crew(), person.says('Where is my parcel?'), ann.isSilent);
+  expect(team.all.ending).toMatchObject({ status: 'settled', result: null });
+});
+
 it('keeps the result when a colleague closes with a question and then with a courtesy', () => {
   const team = given(crew(), person.says('go'), ann.says('@bob draft it'), bob.says('@ann here it is. Any changes?'));
   team.when(ann.says('The finished piece, in full.'), bob.says('Glad it works.'), ann.isSilent);

@@ -53,6 +53,8 @@ function end(d: TeamDecision, chain: Chain, status: ChainEnding, reason?: string
 function resultOf(chain: Chain): Json {
   if (chain.outputSchema) return chain.output?.value ?? null;
   const { conclusion, last } = chain;
+  // A program that sends the result on must not send a customer their own words.
+  if (last?.opens) return null;
   // One that went on to answer a colleague's question may be the result, or a mere "yes" on the way to it.
   const wasAnAside = conclusion?.woke.length && conclusion.text.length < (last?.text.length ?? 0);
   return (wasAnAside ? last : (conclusion ?? last))?.text ?? null;

@@ -32,6 +32,8 @@ export interface Post {
   woke: Seq[];
   /** Its mentions that woke nobody. */
   missed: Miss[];
+  /** It is what started the chain. */
+  opens: boolean;
 }
 
 export interface Miss {
@@ -106,7 +108,7 @@ export const evolveChat: Evolvers<Team, ChatEvents> = {
   'message.posted'(team, { text, turn, notice }, event) {
     if (notice) return;
     const chain = chainOf(team, event);
-    chain.last = { id: event.seq, text, woke: [], missed: [] };
+    chain.last = { id: event.seq, text, woke: [], missed: [], opens: turn === undefined && !chain.last };
     if (turn !== undefined) known(team.turns.get(turn), 'turn').posts.push(chain.last);
   },
   'mention.recorded'(team, { from, to, outcome, thread, depth, until }, event) {
