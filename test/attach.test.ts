@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli, ROOT } from './harness/cli.js';
 import { freePort } from './harness/programs.js';
@@ -39,13 +39,18 @@ it("serves turn after turn with a member's token, across a restart, and fails th
   const { muster, attach } = await desk({ port: await freePort() });
   const { token } = await muster.call('token.create', { name: 'legal', role: 'agent', team: 'desk', agent: 'legal' });
   const script =
-    'read line; case "$line" in bad) exit 3;; flood) yes;; json) grep -q muster && echo 7 || echo no;; *) echo "re $line";; esac';
-  const attached = attach(['legal', '--input', 'text', '--', 'sh', '-c', script], { env: { MUSTER_TOKEN: token } });
+    'read line; case "$line" in bad) exit 3;; flood) yes;; binary) head -c 900000 /dev/zero;; env) env | grep ^MUSTER_ | cut -d= -f1 | sort | xargs;; json) grep -q muster && echo 7 || echo no;; *) echo "re $line";; esac';
+  const attached = attach(['legal', '--input', 'text', '--', 'sh', '-c', script], {
+    env: { MUSTER_TOKEN: token, MUSTER_COMPATIBLE_KEY: 'not-for-the-command' },
+  });
   expect(await muster.run('desk', 'bad')).toMatchObject({
     status: 'failed',
     reason: expect.stringContaining('exited with 3'),
   });
-  expect((await muster.run('desk', 'flood')).reason).toMatch('printed more than');
+  for (const text of ['flood', 'binary']) expect((await muster.run('desk', text)).reason).toMatch('printed more than');
+  expect((await muster.run('desk', 'env')).result).toBe(
+    'MUSTER_AGENT MUSTER_MCP_TOKEN MUSTER_MCP_URL MUSTER_TEAM MUSTER_URL',
+  );
   expect((await muster.run('desk', 'json', { output_schema: { type: 'integer' } })).result).toBe(7);
   const after = await muster.restart();
   expect((await eventually(() => after.run('desk', 'again'))).result).toBe('re again');
@@ -62,6 +67,19 @@ it('keeps the lease alive, and ends the command and its children when the turn i
   await muster.call('chain.stop', { team: 'desk', chain });
   expect((await attached.ended).stderr).toMatch('ended before the command did');
   await eventually(() => !isAlive(pid));
+});
+
+it('ends the command and revokes its token when the terminal is closed', async () => {
+  const { muster, attach, folder } = await desk();
+  const attached = attach(['legal', '--', 'sh', '-c', 'echo $$ $MUSTER_MCP_TOKEN > lent; exec sleep 600']);
+  await muster.call('message.post', { team: 'desk', text: 'go' });
+  const file = join(folder, 'lent');
+  const [pid, token] = (await eventually(() => existsSync(file) && readFileSync(file, 'utf8').trim())).split(' ');
+  expect(await attached.stop('SIGHUP')).toBe(0);
+  expect(isAlive(Number(pid))).toBe(false);
+  await expect(driverFor({ url: muster.url, token }).call('team.list', {})).rejects.toMatchObject({
+    code: 'unauthenticated',
+  });
 });
 
 it('says so if the member is not remote or the command is missing, and leaves the turn open', async () => {

@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { OutputOf } from '#lib/api';
 import { MusterError, randomKey, type MusterClient, type RemoteTurn } from '#lib/client';
 import type { Message } from '#lib/models';
 import type { Session } from '../connection.js';
 import { Failure } from '../failure.js';
 import { oneLine, warn } from '../output.js';
 import { interruption } from '../signals.js';
-import { runCommand } from './running.js';
+import { runCommand, type Outcome } from './running.js';
 
 export interface AttachOptions {
   input: 'prompt' | 'text' | 'json';
@@ -70,6 +71,8 @@ export async function attach(session: Session, seat: Seat, command: string[], op
   if (!session.url()) throw new Failure('No server is running. Start one: muster serve');
   const leaving = new AbortController();
   void interruption().then(() => leaving.abort());
+  // The command has a session of its own, so it would outlive a terminal that is closed.
+  process.on('SIGHUP', () => leaving.abort());
   const { id, token } = await lendToken(client, seat);
 
   async function serve(turn: RemoteTurn): Promise<string> {
@@ -81,22 +84,26 @@ export async function attach(session: Session, seat: Seat, command: string[], op
         .call('turn.heartbeat', held)
         .catch((error: unknown) => isRefused(error, 'unavailable', 'overloaded') || lost.abort());
     }, HEARTBEAT);
-    const { MUSTER_TOKEN, MUSTER_SECRET, ...inherited } = process.env;
     const env = {
-      ...inherited,
+      // The others hold tokens, keys and the database's password.
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^MUSTER_(?!URL$)/.test(name))),
       MUSTER_MCP_URL: `${session.url()?.replace(/\/$/, '')}/mcp?turn=${turn.turn}&lease=${turn.lease}`,
       MUSTER_MCP_TOKEN: token,
       MUSTER_TEAM: turn.team,
       MUSTER_AGENT: turn.agent,
     };
+    const end = (outcome: Outcome): Promise<OutputOf<'turn.end'>> =>
+      persist((key) => client.call('turn.end', { ...held, ...outcome }, { key, signal }), signal);
     try {
       for (let problem: string | undefined; ;) {
-        const outcome = await runCommand(command, inputFor(turn, options.input, problem), env, signal);
+        let outcome = await runCommand(command, inputFor(turn, options.input, problem), env, signal);
         signal.throwIfAborted();
-        const ending = await persist(
-          (key) => client.call('turn.end', { ...held, ...outcome }, { key, signal }),
-          signal,
-        );
+        const ending = await end(outcome).catch((error: unknown) => {
+          // As JSON, control characters take six times their size.
+          if (!isRefused(error, 'over_limit')) throw error;
+          outcome = { error: `The command printed more than the server takes. ${(error as Error).message}` };
+          return end(outcome);
+        });
         if (ending.ended) return 'error' in outcome ? `failed. ${outcome.error}` : (ending.problem ?? 'done');
         problem = ending.problem;
       }
