@@ -6,6 +6,7 @@ import { isQueueFull } from '../chat/outcomes.js';
 import { threadFor } from '../conversations.js';
 import type { Team, TeamDecision } from '../team.js';
 import { about, type Routine, type RoutineRun } from './events.js';
+import { routinesOfMember } from './routines.js';
 import { scheduleOf } from './schedules.js';
 
 const MOST_FAILURES = 5;
@@ -62,8 +63,9 @@ export function finish(
   d.emit('attention.requested', { reason: 'routine', text, thread: chain.thread }, chain.id, paused);
 }
 
-/** Resuming a routine answers the call for a person that its failures made. */
+/** Resuming or deleting a routine answers the call for a person that its failures made, unless another's made it too. */
 export function clearMark(d: TeamDecision, { member }: Routine): void {
   const thread = threadFor('bot', member.key);
+  if (routinesOfMember(d.state, member).some(({ paused, failures }) => paused && failures >= MOST_FAILURES)) return;
   if (d.state.needsYou.get(thread)?.reason === 'routine') d.emit('attention.cleared', { thread });
 }

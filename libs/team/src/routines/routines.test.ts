@@ -63,6 +63,12 @@ it('is paused by five failures in a row, and calls for a person', () => {
   expect([names(team), team.team.needsYou.size]).toEqual([['digest'], 0]);
 });
 
+it('calls for a person until the failing routine itself is dealt with', () => {
+  const team = given(crew(), create(), create({ name: 'other', paused: true }), ...Array(5).fill(failure).flat());
+  expect(team.when(ask('resume', { routine: 'other' })).of('attention.cleared')).toEqual([]);
+  expect(team.when(ask('delete')).of('attention.cleared')).toEqual([{ thread: '@bot/ann' }]);
+});
+
 it('does not catch up after a pause, unless it fires only once', () => {
   const paused = (schedule) => given(crew(), create({ schedule }), ask('pause'), after(150 * MINUTE));
   expect(paused('every hour').when(ask('resume'), after(29 * MINUTE)).woken).toEqual([]);

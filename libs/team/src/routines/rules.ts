@@ -20,7 +20,11 @@ export const routines: Capability<RoutineInputs> = {
       clearMark(d, routine);
     },
     'routine_run.requested': (d, name) => runNow(d, requireChangeable(d.state, name)),
-    'routine_delete.requested': (d, name) => d.emit('routine.deleted', about(requireChangeable(d.state, name))),
+    'routine_delete.requested'(d, name) {
+      const routine = requireChangeable(d.state, name);
+      d.emit('routine.deleted', about(routine));
+      if (routine.paused) clearMark(d, routine);
+    },
   },
   timers: { routine: (d, timer) => fire(d, timer as Routine) },
   reactions: {
