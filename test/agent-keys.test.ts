@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { chat, endpoint, KEY, PROVIDERS } from './harness/endpoint.js';
 import { driverFor, serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
@@ -58,6 +59,17 @@ it('takes a key along in a move, copies it to no clone or fork, and deletes it w
   await eventually(async () => (await held()).join() === 'desk/ann');
   await call('team.delete', { team: 'desk' });
   await eventually(async () => (await held()).length === 0);
+});
+
+it("keeps a moved agent's key when its old team is deleted, though the new team missed noting it", async () => {
+  const { give, keyOf, held, call, team, server } = await desk(['ann']);
+  await give('key-of-ann', 'ann');
+  await team('annex', [], { model });
+  jest.spyOn(server.muster.parts.credentials, 'rehome').mockRejectedValue(new Error('The node died.'));
+  await call('agent.move', { team: 'desk', agent: 'ann', to: 'annex' });
+  await eventually(async () => (await held()).includes('annex/ann'));
+  await call('team.delete', { team: 'desk' });
+  expect(await keyOf('ann', 'annex')).toBe('key-of-ann');
 });
 
 it('does not follow its provider to another URL, and refuses a key that has no agent or provider', async () => {

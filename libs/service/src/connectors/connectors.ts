@@ -3,6 +3,7 @@ import type { StreamRef } from '#lib/log';
 import { fold, teamRules, type HttpTool, type TeamEvent } from '#lib/team';
 import type { OutsideTool, Tool, ToolScope } from '#lib/tools';
 import { Feature } from '../feature.js';
+import { teamStream } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
 import type { Credentials } from './credentials.js';
 import { McpServers, secretsOf } from './mcp-servers.js';
@@ -79,6 +80,11 @@ export class Connectors extends Feature {
         return data.moved ? undefined : this.chore(this.credentials.removeHeld(account, stream, fold(data.name)));
       case 'move.arrived':
         return this.chore(this.credentials.rehome(account, data.identity, { stream, agent: fold(data.agent) }));
+      case 'move.ended': {
+        // After a crash on its arrival the keys are still listed here, and would be deleted with this team.
+        const [home, to] = [{ stream, agent: fold(data.agent) }, teamStream(account, data.to).id];
+        return data.refused === undefined ? this.chore(this.credentials.forward(account, home, to)) : undefined;
+      }
       default:
     }
   }

@@ -158,6 +158,12 @@ export class Credentials {
     this.changed({ account, kind: 'model' });
   }
 
+  /** The same for a team that knows only where its agent went. */
+  async forward(account: string, { stream, agent }: Home, to: string): Promise<void> {
+    await this.store.sql`UPDATE credentials SET stream = ${to} WHERE stream = ${stream} AND agent = ${agent}`;
+    this.changed({ account, kind: 'model' });
+  }
+
   private changed({ account, kind }: Pick<Slot, 'account' | 'kind'>): void {
     this.kept.delete(`${kind} ${account}`);
   }
