@@ -4,15 +4,20 @@ import { isRefusal } from '#lib/rules';
 import type { Outcome, RunOptions, Sandbox } from '#lib/sandbox';
 import type { Repository } from './repository.js';
 
+/** What members install or tools leave behind, and a new repository does not ignore yet. */
+const NEVER_WORK = ['node_modules', '__pycache__', '.venv'];
+
 /** $1 is the mission's repository, $2 the commit for HEAD, and $3 the commit whose files are checked out. */
 const CHECK_OUT = `set -e
 git init --quiet --template= --initial-branch=work --object-format="$4" .
 git fetch --quiet --no-tags --depth=2 "$1" "$3"
 git reset --quiet --hard "$3"
-git reset --quiet --soft "$2"`;
+git reset --quiet --soft "$2"
+mkdir -p .git/info
+printf '%s/\\n' ${NEVER_WORK.join(' ')} > .git/info/exclude`;
 
 /** What the set-up has made is no work of a member's, even in a repository that ignores nothing. */
-const IGNORE_THE_REST = `mkdir -p .git/info && others=$(git -c core.quotePath=false ls-files --others --directory --exclude-standard) &&
+const IGNORE_THE_REST = `others=$(git -c core.quotePath=false ls-files --others --directory --exclude-standard) &&
 printf '%s\\n' "$others" | sed -e '/./!d' -e 's/[][*?\\\\]/\\\\&/g' -e 's,^,/,' >> .git/info/exclude`;
 
 /** A run that was killed leaves its lock behind. */

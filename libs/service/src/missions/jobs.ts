@@ -107,7 +107,7 @@ export const JOBS: Jobs = {
     const own = await site.repository();
     const repository = repo ?? own.path;
     try {
-      if (repo) await own.send(head, repo);
+      if (repo) await own.send(head, base, repo);
       const branch = await addBranch(repository, name, head, site.context.signal);
       return { scorecard, branch, repository, diffstat: await diffstat(own, base, head) };
     } catch (error) {

@@ -34,7 +34,8 @@ export class Repository {
     await writeFile(join(this.path, 'info', 'attributes'), NO_ATTRIBUTES);
     if (!source) return this.commit(await this.run(['mktree']), [], { message: 'Begin', author: 'muster', time: 0 });
     const base = await gitText(source, ['rev-parse', '--verify', 'HEAD^{commit}']);
-    await this.run([...QUIET_FETCH, '--update-shallow', source, base]);
+    // No step needs the history, which may be large, and which a partial clone does not have.
+    await this.run([...QUIET_FETCH, '--depth=1', source, base]);
     return base;
   }
 
@@ -77,8 +78,9 @@ export class Repository {
     return names(await this.run(['ls-tree', '-r', '--name-only', '-z', commit]));
   }
 
-  /** Copies the commit's objects into the person's repository, and nothing else. */
-  async send(commit: string, repo: string): Promise<void> {
+  /** Copies the commit's objects into the person's repository, and nothing else. That must still have `base`. */
+  async send(commit: string, base: string, repo: string): Promise<void> {
+    await git(repo, ['rev-list', '--quiet', base], { signal: this.signal });
     await git(repo, [...QUIET_FETCH, this.path, commit], { signal: this.signal });
   }
 
