@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from './harness/cleanup.js';
 import {
@@ -17,7 +18,9 @@ import {
 } from './harness/missions.js';
 import { describeWith } from './harness/programs.js';
 import { driverFor } from './harness/server.js';
+import { site } from './harness/workbench.js';
 
+const ONE_TASK = { ...QUICK_PLAN, members: QUICK_PLAN.members.slice(0, 1), tasks: QUICK_PLAN.tasks.slice(0, 1) };
 const triage = { kind: 'code' };
 const verdicts = ({ verdicts }, task) =>
   verdicts.flatMap((one) => (one.task === task ? `${one.verdict} by ${one.by}` : []));
@@ -179,7 +182,10 @@ describeWith(['git', 'bwrap'], 'a mission on a repository', () => {
     repo.git('branch', 'muster-job');
     const task = (asked) =>
       asked.time === 1 ? building(asked) : deliver(asked, {}, terminal('echo "// Documented." >> src/api.js'));
-    const revision = () => replan({ tasks: [{ name: 'api', redo: 'Document it.' }] });
+    const revision = () => [
+      call('file_read', { path: 'src/api.js' }),
+      replan({ tasks: [{ name: 'api', redo: 'Document it.' }] }),
+    ];
     const muster = await serveMissions({
       triage: { ...triage, interdependence: 'low' },
       plan: QUICK_PLAN,
@@ -188,6 +194,8 @@ describeWith(['git', 'bwrap'], 'a mission on a repository', () => {
     expect((await muster.mission({ repo: repo.path })).result.branch).toBe('muster-job.2');
     await muster.call('mission.revise', { team: 'job', feedback: 'No comments?' });
     expect(await muster.outcome()).toMatchObject({ status: 'done', run: 2, result: { branch: 'muster-job-2' } });
+    const reads = (await muster.events('job', 'tool.returned')).filter(({ data }) => data.result.includes('getUser'));
+    expect(reads).toHaveLength(1);
     expect(repo.git('rev-parse', 'muster-job')).toBe(repo.git('rev-parse', 'main'));
     expect(repo.git('rev-parse', 'muster-job-2^')).toBe(repo.git('rev-parse', 'muster-job.2'));
     expect(repo.git('show', 'muster-job-2:src/api.js')).toBe(`${api('name')}// Documented.`);
@@ -195,11 +203,63 @@ describeWith(['git', 'bwrap'], 'a mission on a repository', () => {
 
   it('starts from an empty repository if it is given none', async () => {
     const commands = [{ name: 'build', run: 'test -f src/api.js && test -f src/client.js', part_of_goal: true }];
-    const muster = await serveMissions({ triage, plan: { ...QUICK_PLAN, commands }, steps: { task: building } });
+    const task = (asked) => [call('file_write', { path: 'node_modules/x/index.js', content: '' }), ...building(asked)];
+    const muster = await serveMissions({ triage, plan: { ...QUICK_PLAN, commands }, steps: { task } });
     expect(await muster.mission({})).toMatchObject({
       status: 'done',
       result: { diffstat: expect.stringContaining('2 files changed') },
     });
+  });
+
+  it('works on a partial clone, and leaves it whole', async () => {
+    const origin = repository({ 'README.md': 'A shop.\n' });
+    origin.write('README.md', 'A better shop.\n');
+    origin.git('commit', '--quiet', '--all', '--message=Improve');
+    origin.git('config', 'uploadpack.allowFilter', 'true');
+    const path = realpathSync(scratchFolder());
+    origin.git('clone', '--quiet', '--filter=blob:none', `file://${origin.path}`, path);
+    const muster = await serveMissions({ triage, plan: ONE_TASK, steps: { task: building } });
+    expect((await muster.mission({ repo: path })).status).toBe('done');
+    expect(origin.git('-C', path, 'log', '--format=%s', 'muster-job')).toBe('Add the API\nImprove\nBegin');
+    expect(existsSync(join(path, '.git/shallow'))).toBe(false);
+  });
+
+  it('sets up from a registry once the plan names it, and keeps the gate from it', async () => {
+    const shout = repository({ 'package/package.json': '{"name":"shout","version":"1.0.0"}', 'package/index.js': '' });
+    const tarball = execFileSync('tar', ['-cz', 'package'], { cwd: shout.path });
+    const elsewhere = await site();
+    const registry = await site((_, response) => response.end(tarball));
+    const repo = repository({
+      'package.json': JSON.stringify({ dependencies: { shout: `${registry.url}/shout.tgz` } }),
+    });
+    const run = `test -f node_modules/shout/index.js && ! curl -s ${registry.url}/gate`;
+    const plan = ({ time }) =>
+      call('mission_plan', {
+        ...ONE_TASK,
+        setup: 'npm install --no-audit --no-fund --fetch-retries=0',
+        hosts: [time === 1 ? elsewhere.host : registry.host],
+        commands: [{ name: 'test', run, part_of_goal: true }],
+      });
+    const muster = await serveMissions(
+      { triage: { ...triage, interdependence: 'independent' }, steps: { plan, task: building } },
+      { env: { MUSTER_ALLOWED_ADDRESSES: '127.0.0.1' } },
+    );
+    expect((await muster.mission({ repo: repo.path })).status).toBe('done');
+    expect(await muster.events('job', 'mission.plan_returned')).toMatchObject([
+      { data: { problem: expect.stringContaining(`refused these hosts: ${registry.host}`) } },
+    ]);
+    expect(new Set(registry.asked)).toEqual(new Set(['/shout.tgz']));
+  });
+
+  it('keeps the set-up and the terminals from a private host that only the plan names', async () => {
+    const { host, url, asked } = await site();
+    const plan = { ...ONE_TASK, hosts: [host], setup: `curl -s ${url}; true` };
+    const task = (step) => deliver(step, {}, terminal(`curl -s ${url}`));
+    const muster = await serveMissions({ triage, plan, steps: { task } });
+    await muster.mission({ repo: repository(SHOP).path });
+    const [{ data }] = await muster.events('job', 'tool.returned');
+    expect([asked, data.result]).toEqual([[], expect.stringContaining(`kept from ${host}`)]);
+    expect(data.result).not.toContain('team file');
   });
 
   it('refuses what is no repository, or is not the caller’s to name, before any model is called', async () => {

@@ -30,12 +30,13 @@ const course: Sentences = {
   'mission.triaged': ({ kind, mode, reason, by }) =>
     action(`sets ${all([kind, mode].filter((choice) => choice !== undefined))}${because(reason)}`, doer(by)),
   'mission.planned': () => action('lays down the plan', 'lead'),
+  'mission.plan_returned': ({ problem }) => action(`sends the plan back${because(problem)}`, MUSTER),
   'mission.baselined': ({ failures }) =>
     action(`records the baseline, with ${count(failures.length, 'failing command')}`, MUSTER),
   'mission.said': () => aside('keeps that for the lead', MUSTER),
   'mission.heard': ({ messages }) => aside(`has read ${count(messages, 'message')} of the person`, 'lead'),
   'mission.clocked': ({ until }, { time }) =>
-    aside(until ? `runs the clock, with ${lasting(time, until)} left` : 'stops the clock', MUSTER),
+    aside(until ? `winds the clock for ${lasting(time, until)}` : 'stops the clock', MUSTER),
   'mission.patrolled': ({ until }, { time }) =>
     aside(until ? `looks for stalls in ${lasting(time, until)}` : 'stops looking for stalls', MUSTER),
   'mission.asked': ({ question }) => trouble(`asks ${quote(question)}`, MUSTER),

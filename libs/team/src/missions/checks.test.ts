@@ -103,6 +103,48 @@ describe('checks', () => {
     expect(mission.mission.seats.get('late').trust).toBe('on_change');
   });
 
+  it('checks every verified task again when the canon changes, and tells the lead what two tasks broke', () => {
+    const review = (asked) =>
+      /ch[23]/.test(asked.task) && asked.time === 1 ? verdict(asked, 'DRIFT', ['facts']) : undefined;
+    const mission = rehearse({
+      plan: story,
+      steps: { review, replan: ({ time }) => (time === 2 ? replan({ facts: 'He can see.' }) : undefined) },
+    });
+    const since = mission.log.slice(mission.log.findLastIndex(({ type }) => type === 'mission.replanned'));
+    const checked = since.flatMap(({ type, data }) => (type === 'mission.verdict' ? data.task : []));
+    expect(new Set(checked)).toEqual(new Set(['world', 'plot', 'ch1', 'ch2', 'ch3']));
+    expect(mission.all.of('mission.concerned').map(({ text }) => text.includes('suspect'))).toEqual([false, true]);
+    expect(allFiles(mission.team, mission.mission).get('04_monitor_rubric.md')).toContain('Met: It reads as one text.');
+  });
+
+  describe('of code that was merged and then sent back', () => {
+    const review = (asked) =>
+      asked.task === 'basics' && asked.time === 1 ? verdict(asked, 'DRIFT', ['outline']) : undefined;
+    const errands = { 'mission.collect': ({ task, attempt }) => ({ commit: task, paths: [], diff: `+${attempt};` }) };
+
+    it('show the monitor and the person all of its changes', () => {
+      const mission = rehearse({ ...CODE, errands, steps: { review } });
+      expect(mission.told('monitor').join()).toContain('"diff":"+0;+1;"');
+      expect(allFiles(mission.team, mission.mission).get('03_ann_basics.diff')).toBe('+0;+1;');
+    });
+
+    it('cannot be got around by dropping the task, and any task that is dropped is noted', () => {
+      const drop = ({ time }) => replan({ tasks: [{ name: time === 1 ? 'basics' : 'details', drop: true }] });
+      const mission = rehearse({ ...CODE, errands, steps: { review, replan: drop } });
+      expect(mission.refusals).toEqual([expect.stringContaining('basics is part of the result already')]);
+      expect(mission.mission.notes).toEqual(['The lead dropped the task details (Write the details).']);
+    });
+  });
+
+  it('merges no conflict markers that a member has left', () => {
+    const errands = {
+      'mission.cut': ({ attempt }) => (attempt ? {} : { conflicts: ['README.md'] }),
+      'mission.collect': ({ attempt }) => (attempt ? undefined : { commit: 'left', paths: [], diff: '+<<<<<<< a\n' }),
+    };
+    const { mission, result } = rehearse({ plan: CODE.plan, charter: { ...CODE.charter, mode: 'light' }, errands });
+    expect([result.status, mission.git.head]).toEqual(['done', 'base+basics1+details1']);
+  });
+
   it('takes no research without sources', () => {
     const claims = [{ claim: 'Cells cost less.', source: 'https://example.com/cells' }];
     const mission = rehearse({
@@ -143,13 +185,37 @@ describe('checks', () => {
         errands: {
           'mission.baseline': () => ({ base: 'base', failures: [failing('test', { signs: ['old'] })] }),
           'mission.merge': () => ({ head: 'next', failures: [failing('test', { signs: ['old'] })] }),
-          'mission.gate': () => ({ diffstat: '', failures: [failing('test', { signs })] }),
+          'mission.gate': () => ({ diffstat: '', failures: [failing('test', { signs, count: signs.length })] }),
         },
       }).result;
     expect(withFailures(['old'])).toMatchObject({ status: 'done', excused: ['test'] });
-    expect(withFailures(['old', 'new']).status).toBe('failed');
+    for (const signs of [['new'], ['old', 'new'], ['old', 'old'], []])
+      expect([signs, withFailures(signs).status]).toEqual([signs, 'failed']);
     const commands = CODE.plan.commands.map((command) => ({ ...command, part_of_goal: true }));
     expect(withFailures(['old'], { ...CODE.plan, commands }).status).toBe('failed');
+  });
+
+  it('has the lead look at a command that fails in the baseline with no failure named, before it is excused', () => {
+    const failures = [failing('test', { output: 'No module named pytest', count: 0, signs: [] })];
+    const found = () => ({ base: 'base', head: 'next', diffstat: '', failures });
+    const mission = rehearse({
+      ...CODE,
+      errands: { 'mission.baseline': found, 'mission.merge': found, 'mission.gate': found },
+    });
+    expect(mission.told('lead').filter((text) => text.includes('No module named pytest'))).toHaveLength(1);
+    expect(mission.result).toMatchObject({ status: 'done', excused: ['test'] });
+  });
+
+  it('still excuses it after a set-up that failed once at the gate', () => {
+    let attempts = 0;
+    const old = { base: 'base', head: 'next', diffstat: '', failures: [failing('test')] };
+    const errands = {
+      ...{ 'mission.baseline': () => old, 'mission.merge': () => old },
+      'mission.gate': () => (attempts++ ? old : { ...old, failures: [failing('setup', { paths: ['details.js'] })] }),
+    };
+    const mission = rehearse({ ...CODE, errands });
+    expect(mission.result).toMatchObject({ status: 'done', excused: ['test'] });
+    for (const agent of ['ann', 'lead']) expect(mission.told(agent).join()).toMatch(/failed before.*\["test"\]/);
   });
 });
 

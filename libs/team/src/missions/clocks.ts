@@ -3,33 +3,40 @@ import { findMember, memberOf } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
 import { record } from './course.js';
 import { halt, isOver } from './halting.js';
-import { missionOf, type Mission, type Seat } from './mission.js';
+import { missionOf, timeLeft, type Mission, type Seat } from './mission.js';
 import { awaitsFlag, isInExchange } from './prompting.js';
 import { contributors } from './seats.js';
 import { LEAD } from './vocabulary.js';
 import { takeOver } from './work/backup.js';
+
+/** The clock is wound for this long at a time, which is all that a mission loses while its server is down or asleep. */
+const WINDING = 5 * 60_000;
 
 export function waitsForPerson(team: Team, m: Mission): boolean {
   const isPaused = team.paused || findMember(team, LEAD)?.paused === true;
   return !isOver(m) && (isPaused || team.gates.size > 0 || m.run.question !== undefined);
 }
 
+function wind(d: TeamDecision, m: Mission): void {
+  record(d, 'mission.clocked', { until: d.now + Math.min(WINDING, timeLeft(m.run, d.now)) });
+}
+
 /** The mission's clock runs unless it waits for a person. Stalls are looked for all through the work. */
 export function keepTime(d: TeamDecision, m: Mission): void {
-  const { clock } = m.run;
-  const runs = !isOver(m) && m.phase !== 'shutdown' && !waitsForPerson(d.state, m);
-  const left = clock.left - (d.now - (clock.since ?? d.now));
-  const until = runs ? d.now + Math.max(0, left) : undefined;
-  // A plan may have changed the limit.
-  if (until !== clock.deadline?.at && (left > 0 || !runs || !clock.deadline))
-    record(d, 'mission.clocked', { until, waiting: waitsForPerson(d.state, m) || undefined });
+  const { deadline } = m.run.clock;
+  const waiting = waitsForPerson(d.state, m) || undefined;
+  if (isOver(m) || m.phase === 'shutdown' || waiting) {
+    if (deadline) record(d, 'mission.clocked', { waiting });
+    // A plan may have lowered the limit.
+  } else if (!deadline || deadline.at > d.now + timeLeft(m.run, d.now)) wind(d, m);
   const patrols = m.phase === 'work' && !d.state.paused && m.run.question === undefined;
   if (patrols !== (m.patrol.deadline !== undefined))
     record(d, 'mission.patrolled', { until: patrols ? d.now + m.limits.stall_check : undefined });
 }
 
-export function runOutOfTime(d: TeamDecision): void {
+export function runDown(d: TeamDecision): void {
   const m = missionOf(d.state);
+  if (timeLeft(m.run, d.now) > 0) return wind(d, m);
   record(d, 'mission.clocked', {});
   halt(d, m, 'partial', `It reached its time limit of ${Math.round(m.limits.time / 600) / 100} minutes.`);
 }

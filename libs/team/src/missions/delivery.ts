@@ -24,7 +24,9 @@ function missingOf(m: Mission): string[] {
   const tasks = open.slice(0, MOST_MISSING).map(({ spec }) => `${spec.name}: ${spec.subject}`);
   const more = open.length > tasks.length ? [`${open.length - tasks.length} more tasks`] : [];
   const gate =
-    m.run.summary === undefined ? [m.terms ? 'The gate and the integration' : 'A plan, and all of the work'] : [];
+    m.run.summary === undefined
+      ? [m.works.size > 0 ? 'The gate and the integration' : 'A plan, and all of the work']
+      : [];
   return [...tasks, ...more, ...m.run.shortfall, ...gate];
 }
 
@@ -50,7 +52,7 @@ export function end(d: TeamDecision, m: Mission): void {
   const { status, summary, reason } = known(m.run.result, 'result');
   const { name } = d.state.settings;
   const chain = d.state.chains.get(m.run.chain);
-  const ask = m.terms ? '\nIs it what you wanted? Feedback starts a revision.' : '';
+  const ask = m.works.size > 0 ? '\nIs it what you wanted? Feedback starts a revision.' : '';
   announce(d, `The mission has ended: ${status}. ${reason ? `${reason}\n` : ''}${summary}${ask}`);
   signal(d, 'delivered');
   record(d, 'mission.ended', { status, turns: chain?.usage.turns ?? 0 });

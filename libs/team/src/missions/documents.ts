@@ -1,5 +1,5 @@
 import type { Team } from '../team.js';
-import { workOf, type Mission, type TaskVerdict, type Work } from './mission.js';
+import { workOf, type Judgement, type Mission, type TaskVerdict, type Work } from './mission.js';
 import type { Scorecard } from './scorecard.js';
 import { bullets, sectionsOf } from './smm.js';
 
@@ -80,6 +80,11 @@ export function roundFiles(m: Mission, round: number): Documents {
   ]);
 }
 
+function rubricFile({ by, items }: Judgement): [string, string] {
+  const parts = items.map(({ item, met, evidence }) => `## ${met ? 'Met' : 'Not met'}: ${item}\n\n${evidence}`);
+  return [`04_${by}_rubric.md`, page('# The rubric', ...parts)];
+}
+
 function scorecardPage(card: Scorecard): string {
   const rows = {
     'ACKs verified': `${card.acks_verified} of ${card.acks_required}`,
@@ -123,11 +128,12 @@ function debriefPage({ run: { debrief, result }, notes }: Mission): string {
 }
 
 export function allFiles(team: Team, m: Mission): Documents {
-  const { scorecard } = m.run;
+  const { scorecard, judgement } = m.run;
   return new Map([
     ...smmFiles(team, m),
     ...Array.from({ length: m.rounds.length + 1 }, (_, at) => [...roundFiles(m, at + 1)]).flat(),
     ...[...m.works.values()].flatMap(workingFiles),
+    ...(judgement ? [rubricFile(judgement)] : []),
     ...(scorecard ? [['monitor/scorecard.md', scorecardPage(scorecard)] as const] : []),
     ['debrief.md', debriefPage(m)],
     ...[...finalFiles(m)].map(([name, text]) => [`final/${name}`, text] as const),

@@ -4,20 +4,23 @@ import type { Caps } from '../roster/limits.js';
 import type { Team } from '../team.js';
 import {
   missionOf,
+  timeLeft,
   type Charter,
   type CommandFailure,
   type Debrief,
   type FinalFile,
+  type Judgement,
   type Mission,
   type Result,
   type Run,
   type Terms,
 } from './mission.js';
 import type { Signal } from './phases.js';
+import type { Plan } from './planning/schemas.js';
 import { missionPolicy } from './policy.js';
 import type { Scorecard } from './scorecard.js';
 import { evolveSeats, type SeatEvents } from './seat-events.js';
-import type { Ending, Kind, MissionLimits, Mode, Phase } from './vocabulary.js';
+import { SETUP, type Ending, type Kind, type MissionLimits, type Mode, type Phase } from './vocabulary.js';
 import { evolveWork, type WorkEvents } from './work/events.js';
 
 export interface MissionState {
@@ -47,11 +50,13 @@ interface CourseEvents {
   'mission.noted': { text: string };
   'mission.opened': { desk: string; base?: string };
   'mission.triaged': { kind?: Kind; mode?: Mode; reason: string; by: string };
-  'mission.planned': Terms & { limits: MissionLimits };
+  /** A `draft` waits for the baseline. */
+  'mission.planned': Terms & { limits: MissionLimits; draft?: Plan };
+  'mission.plan_returned': { problem: string };
   'mission.baselined': { base: string; failures: CommandFailure[] };
   'mission.said': { message: Seq };
   'mission.heard': { messages: number };
-  /** With `until`, the clock runs. `waiting` says that it has stopped for a person. */
+  /** With `until`, the clock is wound to run till then. `waiting` says that it has stopped for a person. */
   'mission.clocked': { until?: Instant; waiting?: true };
   /** With `until`, the next check for stalls is due then. */
   'mission.patrolled': { until?: Instant };
@@ -59,7 +64,7 @@ interface CourseEvents {
   'mission.answered': { go_on: boolean };
   /** The gate's commands ran on the merged tree. `blocking` are the failures that nothing excuses. */
   'mission.gated': { folder: string; failing: string[]; blocking: string[]; diffstat: string };
-  'mission.judged': { by: string; items: { item: string; met: boolean; evidence: string }[] };
+  'mission.judged': Judgement;
   'mission.integrated': { summary: string; files?: FinalFile[] };
   'mission.scored': Scorecard;
   'mission.debriefed': Debrief;
@@ -88,7 +93,7 @@ function newMission(charter: Charter, run: Run, time: Instant): Mission {
     ...{ drawn: { task_map: 0, ownership: 0 }, counts: { unsettled: 0, verified: 0, under_way: 0 } },
     ...{ works: new Map(), named: new Map(), pool: [], cleared: new Set(), submitted: new Set(), reviews: new Set() },
     ...{ groups: new Map(), resting: new Map(), owners: new Map(), touched: new Map(), failing: new Set() },
-    ...{ verdicts: [], rounds: [], drifts: new Map(), flags: [], openFlags: new Set() },
+    ...{ verdicts: [], rounds: [], drifts: new Map(), flags: [], openFlags: new Set(), returned: [] },
     patrol: timer('mission.patrol'),
     wait: timer('mission.wait'),
   };
@@ -141,20 +146,27 @@ export const evolveMissions: Evolvers<Team, MissionEvents> = {
   'mission.opened'(team, { desk, base }) {
     const m = missionOf(team);
     m.desk = desk;
+    // The checkouts of an earlier run have been removed.
+    if (m.git) m.git.merged = undefined;
     if (base !== undefined) m.git ??= { base, head: base };
   },
   'mission.triaged'(team, { kind, mode }, { seq }) {
     const m = missionOf(team);
     Object.assign(m, { kind: kind ?? m.kind, mode: mode ?? m.mode, entered: seq });
   },
-  'mission.planned'(team, { limits, ...terms }) {
+  'mission.planned'(team, { limits, draft, ...terms }) {
     const m = missionOf(team);
     m.run.clock.left += limits.time - m.limits.time;
-    Object.assign(m, { terms, limits, drawn: { task_map: 1, ownership: 1 } });
+    Object.assign(m, { terms, limits, draft, drawn: { task_map: 1, ownership: 1 } });
+  },
+  'mission.plan_returned'(team, { problem }) {
+    const m = Object.assign(missionOf(team), { terms: undefined, draft: undefined });
+    m.returned.push(problem);
   },
   'mission.baselined'(team, { base, failures }) {
     const m = missionOf(team);
     m.git ??= { base, head: base };
+    m.draft = undefined;
     m.baseline = new Map(failures.map((failure) => [failure.name, failure]));
     m.failing = new Set(m.baseline.keys());
   },
@@ -166,7 +178,7 @@ export const evolveMissions: Evolvers<Team, MissionEvents> = {
   },
   'mission.clocked'(team, { until, waiting }, { seq, time }) {
     const { run } = missionOf(team);
-    run.clock.left -= time - (run.clock.since ?? time);
+    run.clock.left = timeLeft(run, time);
     run.clock.since = until === undefined ? undefined : time;
     setTimer(team, run.clock, until, seq);
     holdChain(team, run, waiting);
@@ -187,11 +199,13 @@ export const evolveMissions: Evolvers<Team, MissionEvents> = {
   'mission.gated'(team, { folder, failing, blocking, diffstat }) {
     const m = missionOf(team);
     Object.assign(known(m.git, 'repository'), { merged: folder, diffstat });
-    m.failing = new Set(failing);
+    // After a set-up that failed no command has run, and what was known of them stands.
+    if (!failing.includes(SETUP)) m.failing = new Set(failing);
     m.run.commandsPassed = blocking.length === 0;
   },
-  'mission.judged'(team, { items }) {
+  'mission.judged'(team, { by, items }) {
     const { run } = missionOf(team);
+    run.judgement = { by, items };
     run.judged++;
     run.shortfall = items.flatMap(({ item, met, evidence }) => (met ? [] : `${item} (${evidence})`));
   },

@@ -4,7 +4,6 @@ import type { TeamDecision } from '../team.js';
 import { flag, id, object, teamTool, text } from '../tools/tool.js';
 import { abandonJobs, announce, isRunning, newFolder, openWork, record, signal, startJob } from './course.js';
 import { isJudging, stepDone } from './duties.js';
-import { halt } from './halting.js';
 import { toolchainOf, type Jobs } from './jobs.js';
 import { type CommandFailure, type Mission, type Work } from './mission.js';
 import { requirePhase } from './planning/plan.js';
@@ -28,28 +27,6 @@ export function keepGate(d: TeamDecision, m: Mission): void {
   if (isRunning(d.state, 'mission.gate')) return;
   const { head, base } = known(m.git, 'repository');
   startJob(d, 'mission.gate', { ...toolchainOf(m, newFolder(d, 'merged'), true), head, base });
-}
-
-/** A command that cannot be run at all would fail every task, so the mission ends before it has members. */
-export function takeBaseline(d: TeamDecision, m: Mission, found: Jobs['mission.baseline']['output']): void {
-  for (const { name, output, missing } of found.failures) {
-    const command = m.terms?.commands.find((candidate) => candidate.name === name);
-    const advice = 'Install what it needs on the server or name the right command in the goal, and start again.';
-    if (!command)
-      return halt(d, m, 'failed', `The set-up command fails on the repository as it is. ${advice}\n${output}`);
-    // Writing a script may be the very goal.
-    if (missing === 'program' || (missing && !command.part_of_goal))
-      return halt(
-        d,
-        m,
-        'failed',
-        `The ${name} command, ${JSON.stringify(command.run)}, does not exist. ${advice}\n${output}`,
-      );
-  }
-  record(d, 'mission.baselined', found);
-  const names = found.failures.map(({ name }) => name);
-  announce(d, `Baseline: ${names.length > 0 ? `${listed(names)} already failing` : 'every command passes'}.`);
-  signal(d, 'recorded');
 }
 
 /** A failure goes back to the tasks that last changed the files that it names, and failing that to the lead. */
@@ -77,14 +54,14 @@ export function takeGate(d: TeamDecision, m: Mission, folder: string, found: Job
     });
 }
 
-interface Judgement {
+interface Finding {
   item: number;
   met: boolean;
   evidence: string;
   tasks?: string[];
 }
 
-export const missionJudge = teamTool<{ items: Judgement[] }>({
+export const missionJudge = teamTool<{ items: Finding[] }>({
   name: 'mission_judge',
   toolset: 'mission',
   offered: forRoles('monitor', 'lead'),

@@ -1,6 +1,7 @@
 import { known, type Instant, type Seq } from '#lib/rules';
 import type { Timer } from '../deadlines.js';
 import type { Team } from '../team.js';
+import type { Plan } from './planning/schemas.js';
 import type { Scorecard } from './scorecard.js';
 import type { Ending, FlagKind, Kind, MissionLimits, Mode, Phase, Stage, Trust, VerdictName } from './vocabulary.js';
 
@@ -116,7 +117,9 @@ export interface Work {
   worktree?: Worktree;
   /** Its changes, until they are merged. */
   change?: { commit: string; paths: string[] };
+  /** The patches of all its attempts that count, oldest first, and those of them that are merged. */
   diff?: string;
+  mergedDiff?: string;
 }
 
 export interface Worktree {
@@ -133,10 +136,11 @@ export interface GateCommand {
   part_of_goal: boolean;
 }
 
-/** `signs` are digests of the lines that name a failure, and `paths` the repository's files that the output names. */
+/** `count` lines name a failure, and `signs` are their digests. `paths` are the repository's files that the output names. */
 export interface CommandFailure {
   name: string;
   output: string;
+  count: number;
   signs: string[];
   paths: string[];
   missing?: 'program' | 'script';
@@ -176,6 +180,11 @@ export interface Concern {
   text: string;
   needs?: 'change' | 'ownership' | 'work';
   task?: string;
+}
+
+export interface Judgement {
+  by: string;
+  items: { item: string; met: boolean; evidence: string }[];
 }
 
 export interface FinalFile {
@@ -222,6 +231,7 @@ export interface Run {
   /** How often the rubric was judged, and the items that failed the last time. */
   judged: number;
   shortfall: string[];
+  judgement?: Judgement;
   /** The commands of this visit to the gate have passed. */
   commandsPassed: boolean;
   summary?: string;
@@ -244,6 +254,9 @@ export interface Mission {
   mode?: Mode;
   limits: MissionLimits;
   terms?: Terms;
+  /** A plan for code until its baseline is recorded, and why the baseline sent earlier ones back. */
+  draft?: Plan;
+  returned: string[];
   notes: string[];
   /** By folded name. */
   seats: Map<string, Seat>;
@@ -306,6 +319,11 @@ export function isSettled({ stage }: Work): boolean {
 
 export function isPresent({ status }: Seat): boolean {
   return status === 'reading' || status === 'active';
+}
+
+/** A clock that has run down counts nothing until it is wound again. */
+export function timeLeft({ clock: { left, since, deadline } }: Run, now: Instant): number {
+  return Math.max(0, since === undefined ? left : left - (Math.min(now, deadline?.at ?? now) - since));
 }
 
 export function roundOf(m: Mission): number {

@@ -1,8 +1,10 @@
 import type { Capability } from '../capability.js';
+import type { Errand } from '../errands/events.js';
 import type { TeamDecision } from '../team.js';
-import { note, record, signal } from './course.js';
+import { takeBaseline } from './baseline.js';
+import { newFolder, note, record, signal, startJob } from './course.js';
 import { conclude, end } from './delivery.js';
-import { takeBaseline, takeGate } from './gate.js';
+import { takeGate } from './gate.js';
 import { halt } from './halting.js';
 import type { Jobs } from './jobs.js';
 import { missionOf, type Mission } from './mission.js';
@@ -82,13 +84,23 @@ const OUTCOMES: Outcomes = {
   },
 };
 
+/** An errand's time also passes while the server is down or asleep, so the first time-out says nothing about it. */
+function tryAgain(d: TeamDecision, { id, job, input }: Errand): boolean {
+  const timedOut = d.events.some(({ type, data }) => type === 'errand.abandoned' && data.errand === id);
+  if (!timedOut || input.again) return false;
+  // What is left of the first attempt may still be writing there.
+  const elsewhere = 'folder' in input && job !== 'mission.collect' && { folder: newFolder(d, 'again') };
+  startJob(d, job as keyof Jobs, { ...input, ...elsewhere, again: true } as never);
+  return true;
+}
+
 export const errandRules: Capability['errands'] = Object.fromEntries(
   Object.entries(OUTCOMES).map(([job, rules]) => [
     job,
-    (d, { input }, { status, result }) => {
-      const m = missionOf(d.state);
+    (d, errand, { status, result }) => {
+      const [m, { input }] = [missionOf(d.state), errand];
       if (status === 'ok') rules.ok?.(d, m, input as never, result as never);
-      else rules.failed(d, m, result, input as never);
+      else if (!tryAgain(d, errand)) rules.failed(d, m, result, input as never);
     },
   ]),
 );

@@ -16,6 +16,7 @@ export type Signal =
   | 'triaged'
   | 'approved'
   | 'recorded'
+  | 'returned'
   | 'replanned'
   | 'read_back'
   | 'finished'
@@ -53,7 +54,7 @@ const phases = setup({
     },
     triage: { on: { triaged: { guard: 'isTriaged', target: 'plan' }, halted } },
     plan: { on: { approved: [{ guard: 'isCode', target: 'baseline' }, 'kickoff'], halted } },
-    baseline: { on: { recorded: 'kickoff', halted } },
+    baseline: { on: { recorded: 'kickoff', returned: 'plan', halted } },
     revision: { on: { replanned: 'kickoff', halted } },
     kickoff: { on: { read_back: { guard: 'allHaveReadBack', target: 'work' }, halted } },
     work: { on: { finished: { guard: 'nothingIsOpen', target: 'gate' }, halted } },

@@ -2,7 +2,7 @@ import { HOUR, MINUTE, after, person, request } from '../testing/index.js';
 import { allFiles, finalFiles } from './documents.js';
 import { nextPhase } from './phases.js';
 import { call, GUIDE, replan, shown, submit, verdict } from './testing/players.js';
-import { CODE, OVERFLOW, Rehearsal, rehearse } from './testing/rehearsal.js';
+import { CODE, failing, OVERFLOW, Rehearsal, rehearse } from './testing/rehearsal.js';
 
 const phases = (mission) => mission.all.of('mission.entered').map(({ phase }) => phase);
 const stages = (mission, task) =>
@@ -179,13 +179,31 @@ describe('the plan', () => {
     expect(mission.all.of('approval.requested')).toEqual([]);
   });
 
+  it('goes back to the lead, and through the gate again, if the baseline cannot run its commands', () => {
+    const guess = { ...CODE.plan, tasks: [task('guess')], commands: [{ name: 'lint', run: 'x', part_of_goal: false }] };
+    const mission = new Rehearsal({
+      charter: { ...CODE.charter, yes: false },
+      steps: { plan: ({ time }) => call('mission_plan', time === 1 ? guess : CODE.plan) },
+      errands: {
+        'mission.baseline': ({ commands: [{ run }] }) =>
+          run === 'x' ? { base: 'base', failures: [failing('lint', { missing: 'script' })] } : undefined,
+      },
+    });
+    mission.play().when(person.decides('allow'));
+    expect(mission.play().told('lead').at(-1)).toMatch(/does not exist.*lint broke/);
+    mission.when(person.decides('allow'));
+    expect(mission.play().result.status).toBe('done');
+    expect([...mission.mission.named.keys()]).toEqual(['basics', 'details']);
+    expect(mission.mission.notes).toEqual([expect.stringContaining('The plan went back to the lead')]);
+  });
+
   it('raises the limits only with a person’s approval', () => {
     const plan = { ...GUIDE, limits: { turns: 1000, minutes: 600 } };
     expect(rehearse({ plan }).refusals[0]).toContain('cannot raise the limits');
     const mission = rehearse({ plan, charter: { yes: false } });
     mission.when(person.decides('allow'));
     expect(mission.mission.limits.turns).toBe(1000);
-    expect(mission.mission.run.clock.deadline.at).toBe(mission.now + 600 * MINUTE);
+    expect(mission.mission.run.clock.left).toBe(600 * MINUTE);
   });
 });
 

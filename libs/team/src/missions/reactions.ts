@@ -15,7 +15,7 @@ import { GO_ON, RESTART } from './prompts/closing.js';
 import { findSeat } from './seat-events.js';
 import { LEAD } from './vocabulary.js';
 import { retire, strike } from './work/backup.js';
-import { mirror, move, reassign, reopen } from './work/moves.js';
+import { dropTask, mirror, move, reassign, reopen } from './work/moves.js';
 import { handIn } from './work/submissions.js';
 
 type Reactions = { [T in keyof TeamEvents]?: (d: TeamDecision, m: Mission, event: TeamEvent<T>) => void };
@@ -77,7 +77,7 @@ export const REACTIONS: Reactions = {
     if (by !== USER || !work || isSettled(work)) return;
     const heir = findSeat(m, owner ?? '');
     const canTake = owner === null || (heir?.role === 'contributor' && heir.status !== 'failed');
-    if (status === 'cancelled') move(d, work, 'dropped');
+    if (status === 'cancelled') dropTask(d, work, 'A person');
     else if (canTake && heir !== work.owner && (heir ?? work.owner?.status === 'active'))
       reassign(d, work, heir?.name ?? null);
     else mirror(d, work);

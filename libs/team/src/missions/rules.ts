@@ -2,7 +2,7 @@ import type { Capability } from '../capability.js';
 import type { TeamEvent } from '../events.js';
 import type { TeamDecision } from '../team.js';
 import { advance } from './advance.js';
-import { patrol, runOutOfTime } from './clocks.js';
+import { patrol, runDown } from './clocks.js';
 import { endShutdown } from './closing.js';
 import { evolveMissions, type MissionInputs } from './events.js';
 import { missionOf, type Mission } from './mission.js';
@@ -42,7 +42,7 @@ export const missions: Capability<MissionInputs> = {
   reactions: Object.fromEntries([...OCCASIONS].map((type) => [type, react])),
   errands: errandRules,
   timers: {
-    'mission.clock': runOutOfTime,
+    'mission.clock': runDown,
     'mission.patrol': patrol,
     'mission.wait'(d) {
       const m = missionOf(d.state);

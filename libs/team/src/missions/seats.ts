@@ -12,6 +12,8 @@ import { findSeat, seatOf } from './seat-events.js';
 import { LEAD, MONITOR } from './vocabulary.js';
 
 const BOARD_TOOLS = ['task_create', 'task_update'];
+/** What the lead or the monitor wrote in a checkout would reach no branch, and they would think that it had. */
+const WRITING_TOOLS = ['file_write', 'file_edit'];
 
 export function profileOf(m: Mission, role: Role): Profile {
   const { name, description, tools, strong, plain, remote } = role;
@@ -24,7 +26,12 @@ export function profileOf(m: Mission, role: Role): Profile {
     tools: tools.length > 0 ? tools : undefined,
     without: plain
       ? ['chat', 'state', 'tasks', 'memory']
-      : ['memory', ...BOARD_TOOLS, ...(claims ? [] : ['task_claim'])],
+      : [
+          'memory',
+          ...BOARD_TOOLS,
+          ...(claims ? [] : ['task_claim']),
+          ...(role.role === 'contributor' ? [] : WRITING_TOOLS),
+        ],
     approve: role.role === 'lead' && !m.charter.yes ? ['mission_plan'] : undefined,
     remote,
     bot_protocol: false,

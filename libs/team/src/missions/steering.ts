@@ -75,7 +75,7 @@ function revise(d: TeamDecision, { feedback, traceparent }: MissionInputs['missi
   const m = requireMission(d.state);
   if (m.phase !== 'ended')
     throw new Refusal('conflict', 'The mission is still running. Tell its lead with: muster mission say.');
-  if (!m.terms || (m.kind === 'code' && !m.baseline))
+  if (m.works.size === 0)
     throw new Refusal(
       'conflict',
       'The mission ended before its work began, so there is nothing to revise. Start it again.',

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, request } from '../testing/index.js';
+import { after, HOUR, MINUTE, request } from '../testing/index.js';
 import { allFiles } from './documents.js';
 import { call, GUIDE, players, replan, submit, verdict } from './testing/players.js';
 import { breaking, CODE, FAIL, failing, HANG, Rehearsal, rehearse } from './testing/rehearsal.js';
@@ -230,6 +230,27 @@ describe('when things go wrong', () => {
   it('stops at the limit on time', () => {
     const mission = rehearse({ limits: { time: 12 * MINUTE }, steps: { task: by('bob', HANG) } });
     expect(mission.result).toMatchObject({ status: 'partial', reason: 'It reached its time limit of 12 minutes.' });
+  });
+
+  it('survives a night in which its server is down or asleep, at any step', () => {
+    const inputs = (options) => {
+      let count = 0;
+      new Rehearsal(options).play(() => void count++);
+      return count;
+    };
+    for (let at = inputs(CODE); at >= 0; at--) {
+      let left = at;
+      const mission = new Rehearsal({ ...CODE, limits: { time: 20 * MINUTE } }).play(() => left-- === 0);
+      mission.sleep(12 * HOUR);
+      expect([at, mission.play().result.reason]).toEqual([at, undefined]);
+    }
+  });
+
+  it('ends when an errand runs out of time twice', () => {
+    const mission = new Rehearsal(CODE).play(({ mission }) => mission.phase === 'baseline');
+    mission.when(after(3 * HOUR));
+    expect(mission.all.of('errand.started').filter(({ job }) => job === 'mission.baseline')).toHaveLength(2);
+    expect(mission.play().result.reason).toBe('The baseline could not be recorded: It ran out of time.');
   });
 
   it('stops and notes a member that never answers the shutdown request', () => {

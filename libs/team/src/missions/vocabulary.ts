@@ -35,6 +35,9 @@ export type Trust = (typeof TRUST_LEVELS)[number];
 export const LEAD = 'lead';
 export const MONITOR = 'monitor';
 
+/** What the set-up is called among the commands. */
+export const SETUP = 'setup';
+
 /** Durations are in milliseconds, and `cost` is in millionths of a dollar. */
 export interface MissionLimits {
   turns: number;

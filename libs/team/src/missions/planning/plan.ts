@@ -1,6 +1,6 @@
-import { Refusal, RUNTIME } from '#lib/rules';
+import { known, Refusal, RUNTIME } from '#lib/rules';
 import { fold, memberNameProblem } from '../../roster/names.js';
-import type { Team } from '../../team.js';
+import type { Team, TeamDecision } from '../../team.js';
 import { object, teamTool, text } from '../../tools/tool.js';
 import type { Turn } from '../../turns/events.js';
 import { announce, record, signal } from '../course.js';
@@ -8,9 +8,9 @@ import { dutiesOf, stepDone } from '../duties.js';
 import type { Mission, Role, Seat, TaskSpec } from '../mission.js';
 import { actorOf, forRoles } from '../seats.js';
 import { bullets, decide, writeSection } from '../smm.js';
-import { LEAD, MISSION_KINDS, MONITOR, type Kind, type MissionLimits, type Phase } from '../vocabulary.js';
+import { LEAD, MISSION_KINDS, MONITOR, SETUP, type Kind, type MissionLimits, type Phase } from '../vocabulary.js';
 import { checkModel, checkTasks, refuse, requireNames, requirePaths } from './checks.js';
-import { PLAN, type Plan } from './schemas.js';
+import { PLAN, type MemberPlan, type Plan } from './schemas.js';
 import { defineTask, writeModel } from './writing.js';
 
 const MODES = { independent: 'fanout', low: 'light', high: 'full' } as const;
@@ -68,7 +68,7 @@ function checkPlan(m: Mission, plan: Plan): TaskSpec[] {
     refuse(`The kind is ${m.kind}, and only code has "commands" and "setup".`);
   if (m.mode === 'full' && contracts.length === 0)
     refuse('In full mode the parts must fit, so write down in "contracts" what they agree on.');
-  requireNames('command', ['setup', ...commands.map(({ name }) => name)]);
+  requireNames('command', [SETUP, ...commands.map(({ name }) => name)]);
   const odd = hosts.find((host) => !/^(\*|(\*\.)?[a-z\d.-]+)(:\d{1,5})?$/i.test(host));
   if (odd !== undefined) refuse(`${JSON.stringify(odd)} is no host. Give only its name, such as example.com.`);
   requirePaths(plan.protected ?? []);
@@ -99,6 +99,24 @@ function rolesOf({ kind, mode, charter }: Mission, plan: Plan, isMediated: boole
   return [...roles, { name: MONITOR, role: 'monitor', description, tools, strong: plan.monitor?.strong }];
 }
 
+function lacksTeamTools({ team_tools }: MemberPlan): boolean {
+  return team_tools === false;
+}
+
+/** Makes the seats, the SMM and the tasks. For code that waits until the baseline shows that the commands can run. */
+export function layDown(d: TeamDecision, m: Mission, plan: Plan): void {
+  const { commands, rubric } = known(m.terms, 'plan');
+  const isMediated = m.mode === 'mediated';
+  if (!isMediated && plan.members.some(lacksTeamTools))
+    record(d, 'mission.triaged', { mode: 'mediated', reason: 'A member cannot use the team tools.', by: LEAD });
+  for (const role of rolesOf(m, plan, isMediated)) record(d, 'mission.cast', role);
+  const gate = [...commands.map(({ name, run }) => `${name} passes: ${run}`), ...rubric];
+  writeSection(d, 'goal', `${m.charter.goal}\n\nDone when: ${plan.done}\n\nThe gate:\n${bullets(gate)}`, LEAD);
+  writeModel(d, plan);
+  for (const decision of plan.decisions ?? []) decide(d, m, decision, LEAD);
+  for (const spec of plan.tasks) defineTask(d, m, spec);
+}
+
 export const missionPlan = teamTool<Plan>({
   name: 'mission_plan',
   toolset: 'mission',
@@ -109,26 +127,19 @@ export const missionPlan = teamTool<Plan>({
   run(d, turn, plan) {
     const { m, seat } = requirePhase(d.state, turn, 'plan');
     const tasks = checkPlan(m, plan);
-    const { done, setup, hosts = [], members } = plan;
+    const { setup, hosts = [] } = plan;
     // Everything fails in an empty repository, which must excuse nothing.
     const commands = (plan.commands ?? []).map((one) => ({
       ...one,
       part_of_goal: one.part_of_goal || !m.charter.repo,
     }));
-    const isMediated = m.mode === 'mediated';
-    if (!isMediated && members.some(({ team_tools }) => team_tools === false))
-      record(d, 'mission.triaged', { mode: 'mediated', reason: 'A member cannot use the team tools.', by: LEAD });
-
-    const rubric = [...(plan.rubric ?? []), ...(m.mode === 'light' ? [CROSS_CHECK] : [])];
+    const isLight = m.mode === 'light' && !plan.members.some(lacksTeamTools);
+    const rubric = [...(plan.rubric ?? []), ...(isLight ? [CROSS_CHECK] : [])];
     const terms = { rubric, setup, hosts, commands, protected: requirePaths(plan.protected ?? []) };
-    record(d, 'mission.planned', { ...terms, limits: limitsOf(m, plan) });
-    for (const role of rolesOf(m, plan, isMediated)) record(d, 'mission.cast', role);
-    const gate = [...commands.map(({ name, run }) => `${name} passes: ${run}`), ...rubric];
-    writeSection(d, 'goal', `${m.charter.goal}\n\nDone when: ${done}\n\nThe gate:\n${bullets(gate)}`, LEAD);
-    writeModel(d, plan);
-    for (const decision of plan.decisions ?? []) decide(d, m, decision, LEAD);
-    for (const spec of tasks) defineTask(d, m, spec);
+    const draft = { ...plan, tasks };
+    record(d, 'mission.planned', { ...terms, limits: limitsOf(m, plan), draft: m.kind === 'code' ? draft : undefined });
+    if (m.kind !== 'code') layDown(d, m, draft);
     signal(d, 'approved');
-    return stepDone(d.state, m, seat, 'The plan stands. You are woken when a step is yours.');
+    return stepDone(d.state, m, seat, 'Taken. You are woken when a step is yours.');
   },
 });

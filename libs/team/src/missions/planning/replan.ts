@@ -13,12 +13,15 @@ import { contributors, forRoles, profileOf } from '../seats.js';
 import { contractSection, decide, findSection } from '../smm.js';
 import { LEAD } from '../vocabulary.js';
 import { isInHand } from '../work/board.js';
-import { move, reassign, reopen } from '../work/moves.js';
-import { recheck } from '../work/verdicts.js';
+import { dropTask, move, reassign, reopen } from '../work/moves.js';
+import { latestWorks, recheck } from '../work/verdicts.js';
 import { checkModel, checkTasks, refuse } from './checks.js';
 import { requirePhase } from './plan.js';
 import { REPLAN, type Replan, type TaskChange } from './schemas.js';
 import { defineTask, textsOf, writeModel } from './writing.js';
+
+/** A change to one of these can make any finished task wrong. */
+const BINDING = ['glossary', 'facts', 'style'];
 
 /** A replan that has been checked, and what it would change. */
 interface Draft {
@@ -49,9 +52,9 @@ function draft(team: Team, m: Mission, replan: Replan): Draft {
   const dropped = new Set(
     tasks.filter(({ drop, name }) => drop && workOf(m, name).stage !== 'dropped').map(({ name }) => name),
   );
-  const merged = [...dropped].find((name) => workOf(m, name).stage === 'verified');
+  const merged = [...dropped].find((name) => workOf(m, name).stage === 'verified' || workOf(m, name).mergedDiff);
   if (merged !== undefined)
-    refuse(`${merged} is verified, and part of the result. To take its work out, give it "redo".`);
+    refuse(`The work of ${merged} is part of the result already. To take it out, give it "redo" and say so.`);
 
   const sections = textsOf(replan).flatMap(([name, text]) =>
     text === (findSection(team, name)?.text ?? '') ? [] : name,
@@ -67,7 +70,7 @@ function changeTasks(d: TeamDecision, m: Mission, specs: TaskSpec[], changes: Ta
   for (const spec of specs) defineTask(d, m, spec);
   for (const { name, owner, redo, drop } of changes) {
     const work = workOf(m, name);
-    if (drop) move(d, work, 'dropped');
+    if (drop) dropTask(d, work, 'The lead');
     else if (owner !== undefined && seatOf(m, owner) !== work.owner) reassign(d, work, owner);
     if (drop || redo === undefined) continue;
     const why = [
@@ -128,7 +131,8 @@ export const missionReplan = teamTool<Replan>({
     for (const raised of strong) raiseModel(d, m, seatOf(m, raised.member), raised.reason);
     for (const work of concerns.flatMap(({ task = '' }) => m.named.get(task) ?? []))
       if (work.stage === 'held') move(d, work, 'waiting');
-    if (sections.length > 0) recheck(d, m, ['on_change', 'each_round'], () => false);
+    const bindsAll = sections.some((name) => BINDING.includes(name));
+    if (sections.length > 0) recheck(d, m, ['on_change', 'each_round'], bindsAll ? m.works.values() : latestWorks(m));
 
     const versions = changed.map(
       (name) => `${name}${sections.includes(name) ? ` (version ${findSection(d.state, name)?.version})` : ''}`,

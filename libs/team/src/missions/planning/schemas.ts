@@ -62,7 +62,11 @@ const task = {
 };
 
 const strong = text('Why it needs the strong model. Leave out for the standard one.', 500);
-const tools = list(text(undefined, 64), 10, 'Toolsets that it needs, such as web. Code comes with files and terminal.');
+const tools = list(
+  text(undefined, 64),
+  10,
+  'Toolsets that it needs: web, files, terminal, or one that the person named. Code comes with files and terminal.',
+);
 
 export interface MemberPlan {
   name: string;

@@ -37,6 +37,9 @@ export function integrationLines(m: Mission): string[] {
     m.kind === 'code'
       ? `The runtime makes the branch. It changes: ${quote(m.git?.diffstat)}`
       : 'In "files", put the result together. Name tasks to have their texts joined in that order, without writing them out again. Give "text" only for what you add or must rewrite.',
+    ...(m.failing.size > 0
+      ? [`These commands failed before the mission and still do, so say so: ${quote([...m.failing])}`]
+      : []),
     ...(shortfall.length > 0 ? [`These items of the rubric are still not met, so say so: ${quote(shortfall)}`] : []),
     ...resultLines(m, m.kind !== 'code' && m.mode === 'fanout'),
   ];

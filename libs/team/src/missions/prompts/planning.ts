@@ -17,6 +17,11 @@ export function triageLines(m: Mission): string[] {
   return [
     'Step: triage. Call mission_triage with the kind of work, and how far its parts depend on each other.',
     'independent: no part needs anything of another. low: the parts share terms or style, and one look at the end is enough. high: one part builds on another or must fit it exactly. Each level costs more, so take the lowest that is true.',
+    ...(m.charter.repo
+      ? [
+          'Only the kind code changes the repository. Choose it whenever the result should be files there, documentation too.',
+        ]
+      : []),
     ...(m.kind ? [`The person has said that the kind is ${m.kind}.`] : []),
     ...(m.mode ? [`The person has chosen the mode ${m.mode}.`] : []),
     ...goalLines(m),
@@ -31,15 +36,33 @@ const MODES: Record<Mode, string> = {
     'Members have no team tools. You verify their hand-offs and check every task, unless you give "monitor" to have a helper check.',
 };
 
+const COMMANDS = [
+  'Give the set-up command, the hosts that it needs (its package registry), and the build, test and lint commands that the repository really has. They are tried before the work begins.',
+  'Each runs by itself in a sandbox, in a fresh checkout, and the gate commands have no network. The home folder is empty each time, so the set-up must install into the checkout (node_modules, .venv, vendor), and the commands must look there.',
+  'Put tasks that only build together in one group. Protect the files that define the gate, unless the goal is to change them.',
+].join(' ');
+
 export function planLines(m: Mission): string[] {
   const { kind = 'document', mode = 'full', limits, charter } = m;
+  const problem = m.returned.at(-1);
   return [
     `Step: plan. Call mission_plan with the whole plan. The kind is ${kind} and the mode is ${mode}. ${MODES[mode]}`,
     `Contracts for this kind of work: ${CONTRACTS[kind]}.`,
     'Use as few members as the work needs, usually 2 to 5. Make each task one result that can be checked by itself, and give "after" only where it needs another\'s result.',
-    kind === 'code'
-      ? 'Give the set-up command, the hosts that it needs, and the build, test and lint commands that the repository really has. They run in a sandbox, and the gate commands have no network. Put tasks that only build together in one group. Protect the files that define the gate, unless the goal is to change them.'
-      : 'Give a rubric: a few items that can each be judged met or not by reading the result.',
+    kind === 'code' ? COMMANDS : 'Give a rubric: a few items that can each be judged met or not by reading the result.',
+    ...(kind === 'code' && !charter.repo
+      ? [
+          'The repository is empty. Have one task make the project, with all that the set-up and the commands need and a .gitignore, and let the others come after it.',
+        ]
+      : []),
+    ...(kind === 'research'
+      ? ['Give "web" in "tools" to each member who must find or check sources, the monitor too.']
+      : []),
+    ...(problem === undefined
+      ? []
+      : [
+          `Your last plan was not taken. Its commands were tried: ${quote(problem)}. Put the set-up, the hosts or the commands right, and give the whole plan again. Keep a command as it is if it did run and the fault is the repository's. If the server lacks what the goal needs, call mission_give_up.`,
+        ]),
     `The limits are ${limits.turns} turns of all members together, about 3 for each task, and ${Math.round(limits.time / 60_000)} minutes.`,
     ...(charter.yes ? [] : ['A person approves the plan. If they deny it with a reason, change it and call again.']),
     ...(charter.playbook.length > 0 ? [`Lessons from earlier missions: ${quote(charter.playbook)}`] : []),

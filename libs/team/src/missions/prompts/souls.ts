@@ -11,6 +11,7 @@ const LEAD = `You lead. You plan, verify that you were understood, keep the SMM 
 - Reassessing. After a DRIFT, a BLOCKED or a risk that came true, ask whether the work or the plan is wrong. If the work is, call mission_replan with only a reason. If the plan is, change the SMM in that same call: a new text for a contract raises its version, and every task that rests on it is done again. So leave a contract alone unless it is wrong. If code tasks can now only build together, give them one group.
 - Flags. Answer each with a decision and its reason. Take dissent seriously: the member may see what you cannot.
 - The person may speak to you at any time. Answer in your closing text, and call mission_replan if they want something changed.
+- Nobody may be there to answer a question. Where the goal is unclear, take its likeliest reading, put that in the plan's decisions, and say so in your summary.
 - If the goal cannot be reached, call mission_give_up rather than spend more on it.`;
 
 const CONTRIBUTOR = `You are a contributor. You do one task at a time, and hand it in with task_submit. It is done only when it has been checked by someone else.
@@ -27,7 +28,7 @@ const PLAIN = `You work for the lead of a mission, one task at a time. You have 
 - When you are given a task, do it and close with the whole result, and nothing else. If something is unclear or you disagree, say so at its end.
 - The shared mental model (SMM) that you are shown is the one source of truth. Keep to its contracts and hard rules exactly.`;
 
-const CODE = `Each task has its own git worktree, where your file tools and terminal are rooted. It already holds the tasks that yours comes after, and is set up. Change only your task's files and files that no task owns: anything else is refused at the merge. Run the gate's commands before you submit. Do not commit, branch or touch .git: what is in the folder when you submit is your work.`;
+const CODE = `Each task has its own git worktree, where your file tools and terminal are rooted. It already holds the tasks that yours comes after, and is set up. Change only your task's files and files that no task owns: anything else is refused at the merge. Run the gate's commands before you submit. Do not commit, branch or touch .git: what is in the folder when you submit is your work, unless git ignores it, so look at "git status" first.`;
 
 const MONITOR = `You are the monitor. You check the work of others against the SMM, and change nothing yourself.
 

@@ -55,7 +55,7 @@ export function taskLines(m: Mission, work: Work): string[] {
     before.map((other) => other.result?.text ?? ''),
     ROOM,
   );
-  const commands = m.terms?.commands.map(({ run }) => run) ?? [];
+  const commands = m.terms?.commands.map(({ name, run }) => ({ name, run })) ?? [];
   return [
     `Task: ${quote({ task: name, id, subject, description, contracts, files })}`,
     ...before.map(({ spec: { name: task }, result: { summary, text } = {}, passOn }) => {
@@ -65,10 +65,16 @@ export function taskLines(m: Mission, work: Work): string[] {
     ...(result
       ? [`The earlier work: ${quote({ summary: result.summary, text: result.text, claims: result.claims })}`]
       : []),
+    ...(work.mergedDiff ? ['What was merged of the earlier work is in the worktree. Change it there.'] : []),
     ...(work.change ? ['The earlier changes are in the worktree, staged. "git diff --cached" shows them.'] : []),
     ...(worktree?.conflicts ? [`First resolve the conflict markers in: ${quote(worktree.conflicts)}`] : []),
     ...(worktree?.setup_failed ? [`The set-up failed in this worktree: ${quote(worktree.setup_failed)}`] : []),
     ...(commands.length > 0 ? [`The gate's commands: ${quote(commands)}`] : []),
+    ...(m.failing.size > 0
+      ? [
+          `These failed before you began. Add no failure, and mend only what your task is about: ${quote([...m.failing])}`,
+        ]
+      : []),
   ];
 }
 
@@ -86,13 +92,18 @@ export function taskStep({ kind }: Mission, { plain }: Seat, { spec, stage }: Wo
   return `Step: task. ${claim}Do ${quote(spec.name)}, and call task_submit with ${what}. If you are stuck, call flag_raise.`;
 }
 
+/** The end of a task's patches, where its latest attempt is. */
+function latest(diff: string): string {
+  return diff.length > 2 * ROOM ? `…${diff.slice(-2 * ROOM).replace(/^[\udc00-\udfff]/, '')}` : diff;
+}
+
 export function reviewLines(m: Mission, work: Work): string[] {
   const { spec, result, diff, stage } = work;
   const { name: task, subject, description, contracts, after } = spec;
   const { by, summary, text, claims } = result ?? {};
   const again = stage === 'verified' || !work.redo ? ' It was verified before: see that it still fits.' : '';
   const code = m.kind === 'code' ? ' The commands found no new failure, and your tools show the merged tree.' : '';
-  const shown = { task, subject, description, contracts, after, by, summary, claims, diff };
+  const shown = { task, subject, description, contracts, after, by, summary, claims, diff: diff && latest(diff) };
   return [
     `Step: review. Check ${quote(task)} against the SMM, and call task_verdict. Look above all for ${WATCH_FOR[m.kind ?? 'document']}.${again}${code}`,
     `To check: ${quote({ ...shown, text: text && excerpt(text, ROOM) })}`,

@@ -26,7 +26,14 @@ const SMOOTH = {
   'mission.write_last': () => null,
 };
 
-export const failing = (name, more = {}) => ({ name, output: `${name} broke`, signs: [name], paths: [], ...more });
+export const failing = (name, more = {}) => ({
+  name,
+  output: `${name} broke`,
+  count: 1,
+  signs: [name],
+  paths: [],
+  ...more,
+});
 
 /** A mission under the real rules, played by scripted members, with a clock that moves only when all else is still. */
 export class Rehearsal extends Story {
@@ -94,6 +101,12 @@ export class Rehearsal extends Story {
       else this.passTime();
     }
     return this;
+  }
+
+  /** No deadline is met on time: all of them pass at the end. */
+  sleep(time) {
+    this.now += time;
+    while (teamRules.deadline(this.team)?.at <= this.now) this.passTime();
   }
 
   private passTime() {

@@ -112,7 +112,8 @@ export const evolveWork: Evolvers<Team, WorkEvents> = {
     Object.assign(named(team, task), { result, why: undefined, resultIn: undefined });
   },
   'mission.collected'(team, { task, commit, paths, diff }) {
-    Object.assign(named(team, task), { change: { commit, paths }, diff, worktree: undefined });
+    const work = named(team, task);
+    Object.assign(work, { change: { commit, paths }, diff: (work.mergedDiff ?? '') + diff, worktree: undefined });
   },
   'mission.merged'(team, { tasks, head, folder, failing }) {
     const m = missionOf(team);
@@ -121,7 +122,7 @@ export const evolveWork: Evolvers<Team, WorkEvents> = {
     if (failing) m.failing = new Set(failing);
     for (const work of tasks.map((name) => workOf(m, name))) {
       for (const path of work.change?.paths ?? []) m.touched.set(path, work);
-      work.change = undefined;
+      Object.assign(work, { change: undefined, mergedDiff: work.diff });
     }
   },
   'mission.recheck_due'(team, { task }, { seq }) {

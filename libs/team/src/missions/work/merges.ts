@@ -49,7 +49,12 @@ function merge(d: TeamDecision, m: Mission, works: Work[]): void {
 }
 
 export function takeChange(d: TeamDecision, m: Mission, work: Work, found: Jobs['mission.collect']['output']): void {
+  const hadMarkers = work.worktree?.conflicts !== undefined || work.drifts.has('markers');
   record(d, 'mission.collected', { task: work.spec.name, ...found });
+  if (hadMarkers && /^\+<{7} /m.test(found.diff)) {
+    const evidence = 'Conflict markers are still there. Find them with: git grep -n "^<<<<<<< "';
+    return giveVerdict(d, m, work, { verdict: 'DRIFT', evidence, broken: ['markers'] });
+  }
   const refused = found.paths.flatMap((path) => trespass(m, work, path) ?? []);
   if (refused.length === 0) return;
   const evidence = `The merge was refused: ${listed(refused)}. Undo that with "git restore --staged --worktree --source=HEAD -- PATH" and submit again. If the change is needed, raise a flag.`;
@@ -57,9 +62,11 @@ export function takeChange(d: TeamDecision, m: Mission, work: Work, found: Jobs[
 }
 
 /** It failed in the same ways before the mission began, has ever since, and is no part of the goal. */
-export function isExcused(m: Mission, { name, signs }: CommandFailure): boolean {
+export function isExcused(m: Mission, { name, count, signs }: CommandFailure): boolean {
   const before = m.baseline?.get(name);
   if (!before || !m.failing.has(name) || isPartOfGoal(m, name)) return false;
+  // One that names none of its old failures and still fails has broken down before it got to them.
+  if (count > before.count || (count === 0 && before.count > 0)) return false;
   const known = new Set(before.signs);
   return signs.every((sign) => known.has(sign));
 }

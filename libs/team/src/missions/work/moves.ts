@@ -2,7 +2,7 @@ import { known, RUNTIME } from '#lib/rules';
 import { findMember } from '../../roster/members.js';
 import type { TaskStatus } from '../../tasks/events.js';
 import type { TeamDecision } from '../../team.js';
-import { abandonJobs, record } from '../course.js';
+import { abandonJobs, note, record } from '../course.js';
 import { isSettled, numbered, type Mission, type Work } from '../mission.js';
 import type { Stage } from '../vocabulary.js';
 import type { WorkEvents } from './events.js';
@@ -20,6 +20,14 @@ export function move(d: TeamDecision, work: Work, stage: Stage, how: Move = {}):
   if (how.redo || stage === 'dropped') abandonJobs(d, ({ input }) => input.task === task);
   record(d, 'mission.task_moved', { task, stage, ...how });
   mirror(d, work);
+}
+
+/** A mission can be `done` without the task, so its outcome must say that. */
+export function dropTask(d: TeamDecision, work: Work, who: string): void {
+  if (work.stage === 'dropped') return;
+  move(d, work, 'dropped');
+  const rest = work.mergedDiff ? ' What was merged of it stays in the branch, and is not verified.' : '';
+  note(d, `${who} dropped the task ${work.spec.name} (${work.spec.subject}).${rest}`);
 }
 
 /** Keeps the team's board in step. */

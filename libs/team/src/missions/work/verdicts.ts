@@ -2,7 +2,7 @@ import { excerpt } from '#lib/json';
 import { RUNTIME } from '#lib/rules';
 import type { TeamDecision } from '../../team.js';
 import { announce, record, startJob } from '../course.js';
-import { roundOf, type Claim, type Concern, type Mission, type Seat, type Work } from '../mission.js';
+import { roundOf, type Claim, type Concern, type Mission, type Work } from '../mission.js';
 import { checksEachTask, contributors } from '../seats.js';
 import type { Trust, VerdictName } from '../vocabulary.js';
 import { move, reopen } from './moves.js';
@@ -34,7 +34,13 @@ export function giveVerdict(d: TeamDecision, m: Mission, work: Work, finding: Fi
   const hold = required !== undefined || by !== RUNTIME;
   announce(d, excerpt(text, 600));
   reopen(d, m, work, { why: text, hold });
-  const again = isRepeated ? 'This is the same DRIFT for the second time, so the SMM is suspect. ' : '';
+  // Two tasks can break one contract in different ways, so this obliges the lead to look, but not to change it.
+  const isShared = by !== RUNTIME && broken.some((key) => key !== 'task' && (m.drifts.get(key) ?? 0) > 1);
+  const again = isRepeated
+    ? 'This is the same DRIFT for the second time, so the SMM is suspect. '
+    : isShared
+      ? 'Another task has broken the same, so the SMM is suspect. '
+      : '';
   if (hold || m.mode !== 'fanout')
     record(d, 'mission.concerned', { text: again + text, needs: required, task: hold ? task : undefined });
 }
@@ -45,13 +51,16 @@ export function putUpForReview(d: TeamDecision, m: Mission, work: Work): void {
   else giveVerdict(d, m, work, { verdict: 'OK', evidence: `Handed in. In ${m.mode} mode only the gate checks it.` });
 }
 
-/** Has the latest verified task checked again of each contributor who is trusted no more than this. */
-export function recheck(d: TeamDecision, m: Mission, levels: Trust[], spare: (work: Work) => boolean): void {
+/** Has those of the tasks checked again that are verified, and whose owners have one of these levels of trust. */
+export function recheck(d: TeamDecision, m: Mission, levels: Trust[], works: Iterable<Work>): void {
   if (!checksEachTask(m)) return;
-  const isDue = ({ trust }: Seat): boolean => levels.includes(trust);
-  for (const { latest } of contributors(m).filter(isDue))
-    if (latest?.stage === 'verified' && !m.reviews.has(latest) && !spare(latest))
-      record(d, 'mission.recheck_due', { task: latest.spec.name });
+  for (const work of works)
+    if (work.stage === 'verified' && work.owner && levels.includes(work.owner.trust) && !m.reviews.has(work))
+      record(d, 'mission.recheck_due', { task: work.spec.name });
+}
+
+export function latestWorks(m: Mission): Work[] {
+  return contributors(m).flatMap(({ latest }) => latest ?? []);
 }
 
 /** A round ends with as many verdicts as there are contributors, or sooner if no task is under way. */
@@ -67,5 +76,6 @@ export function endRound(d: TeamDecision, m: Mission): void {
   startJob(d, 'mission.write', { part: round });
   // A round of nothing but second looks must not ask for more of them.
   const hadNewWork = m.verdicts.slice(-given).some(({ task }) => m.named.get(task)?.resultIn === round);
-  if (hadNewWork) recheck(d, m, ['each_round'], (work) => work.checkedIn === round);
+  const unchecked = latestWorks(m).filter(({ checkedIn }) => checkedIn !== round);
+  if (hadNewWork) recheck(d, m, ['each_round'], unchecked);
 }
