@@ -76,6 +76,8 @@ function overHttp(url: string): Client {
 
 async function overNats(url: string): Promise<Client> {
   const { connect, headers } = await import('nats');
+  const { unpack } = await import('../../../dist/libs/nats/src/index.js');
+  const text = new TextDecoder();
   const nats = await connect({ servers: url, noAsyncTraces: true });
   const signed = headers();
   signed.set('Authorization', AUTHORIZATION);
@@ -85,7 +87,7 @@ async function overNats(url: string): Promise<Client> {
         headers: signed,
         timeout: 90_000,
       });
-      const output = reply.json<{ error?: object }>();
+      const output = JSON.parse(text.decode(await unpack(nats, reply, Infinity))) as { error?: object };
       if (output.error) throw new Error(`${name} gave ${JSON.stringify(output.error)}`);
       return output as never;
     },

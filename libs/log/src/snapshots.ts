@@ -14,7 +14,7 @@ export const SNAPSHOT_GAP = 5000;
 const MOST_KEPT = 256;
 /** About half of what the events themselves take. */
 const KEPT_BYTES_PER_EVENT = 150;
-const FROZEN_BYTES_PER_EVENT = 200;
+const FROZEN_BYTES_PER_EVENT = 400;
 
 /** The events until the next snapshot. A larger state is saved less often, so that the cost per event stays the same. */
 export function gapAfter(frozenBytes: number): number {
