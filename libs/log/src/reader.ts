@@ -10,9 +10,10 @@ const SEQS_PER_QUERY = 100;
 /** Pages of a stream's commits, from the one that holds the event after `after`. Memory does not grow with the log. */
 export async function* readCommits(store: Store, stream: string, after: Seq): AsyncGenerator<Commit[]> {
   for (let size = FIRST_PAGE; ;) {
+    // Postgres would take a plain `last_seq > after` near a long log's end to be so rare that it scans the table.
     const page = await store.sql<Commit>`
       SELECT first_seq, last_seq, format, hash, marks, events FROM commits
-      WHERE stream = ${stream} AND last_seq > ${after} AND first_seq >= coalesce(
+      WHERE stream = ${stream} AND last_seq - ${after} > 0 AND first_seq >= coalesce(
         (SELECT max(first_seq) FROM commits WHERE stream = ${stream} AND first_seq <= ${after + 1}), 0)
       ORDER BY first_seq LIMIT ${size}`;
     const last = page.at(-1);

@@ -169,11 +169,13 @@ function select(store: Store, query: ContactQuery, largest: number): Promise<Lis
   const [kindIs, streamIs, nameIs] = [kind && 'c.kind', stream && 'c.stream', name && 'c.folded'].map(
     (column) => () => column ?? 'c.gone',
   );
+  // For all of one team, the indexes by account would lead the long way round.
+  const accountIs = (): string => (stream && !name ? 's.account' : 'c.account');
   return store.sql<Listed>`
     SELECT ${() => COLUMNS}, c.since, octet_length(c.card) AS bytes,
       CASE WHEN octet_length(c.card) <= ${largest} THEN c.card END AS card
     FROM contacts c CROSS JOIN streams s
-    WHERE c.account = ${account} AND c.gone = 0 AND s.id = c.stream AND s.name IS NOT NULL
+    WHERE ${accountIs} = ${account} AND c.gone = 0 AND s.id = c.stream AND s.name IS NOT NULL
       AND ${kindIs} = ${kind ?? 0} AND ${streamIs} = ${stream ?? 0} AND ${nameIs} = ${name ? fold(name) : 0}
       AND (c.folded, c.stream, c.chat) > (${folded}, ${afterStream}, ${chat})
       AND c.since >= (SELECT since FROM contacts t WHERE t.stream = c.stream AND t.chat = ${TEAM_CHAT} AND t.gone = 0)

@@ -37,12 +37,13 @@ export async function readMarks(
   [raisedAt, stream, seq]: [raised_at: Instant, stream: string, seq: Seq],
   limit: number,
 ): Promise<MarkRow[]> {
+  // With joins, Postgres reads every team of the installation for a few hundred marks.
   const rows = await store.sql<Omit<MarkRow, 'mark'> & { mark: string }>`
-    SELECT m.stream, s.name AS team, m.seq, m.raised_at, m.mark FROM marks m CROSS JOIN streams s
-    WHERE m.account = ${account} AND m.mark <> '' AND s.id = m.stream AND s.name IS NOT NULL AND EXISTS (
-        SELECT 1 FROM contacts t
-        WHERE t.stream = m.stream AND t.chat = ${TEAM_CHAT} AND m.seq > t.since AND m.seq > coalesce(t.dismissed, 0))
-      AND (m.raised_at, m.stream, m.seq) > (${raisedAt}, ${stream}, ${seq})
+    SELECT m.stream, (SELECT name FROM streams WHERE id = m.stream) AS team, m.seq, m.raised_at, m.mark FROM marks m
+    WHERE m.account = ${account} AND m.mark <> '' AND (
+        SELECT t.gone = 0 AND m.seq > t.since AND m.seq > coalesce(t.dismissed, 0)
+        FROM contacts t WHERE t.stream = m.stream AND t.chat = ${TEAM_CHAT})
+      AND (SELECT name FROM streams WHERE id = m.stream) IS NOT NULL AND (m.raised_at, m.stream, m.seq) > (${raisedAt}, ${stream}, ${seq})
     ORDER BY m.raised_at, m.stream, m.seq LIMIT ${limit}`;
   return rows.map((row) => ({ ...row, mark: JSON.parse(row.mark) as Mark }));
 }

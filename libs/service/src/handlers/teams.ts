@@ -87,7 +87,9 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
     // The default team is listed whether or not it has been written down yet.
     const { id } = teamStream(account, DEFAULT_TEAM);
     const fetch = (limit: number): Promise<{ id: string; name: string }[]> => parts.store.sql`
-      SELECT id, name FROM streams WHERE account = ${account} AND kind = 'team' AND name > ${after} AND id <> ${id}
+      SELECT id, name FROM (
+        SELECT id, name FROM streams WHERE account = ${account} AND kind = 'team' AND name > ${after} AND id <> ${id}
+        ORDER BY name LIMIT ${limit}) listed
       UNION ALL SELECT ${id}, 'default' WHERE 'default' > ${after}
       ORDER BY name LIMIT ${limit}`;
     return page(

@@ -92,9 +92,7 @@ export class Registry {
   private async skipHistory(account: string): Promise<void> {
     await this.store.sql`
       INSERT INTO webhook_cursors (stream, seq)
-      SELECT s.id, c.last_seq FROM streams s JOIN commits c
-        ON c.stream = s.id AND c.first_seq = (SELECT max(first_seq) FROM commits WHERE stream = s.id)
-      WHERE s.account = ${account} AND s.kind = ${teamRules.kind}
+      SELECT id, projected FROM streams WHERE account = ${account} AND kind = ${teamRules.kind} AND projected > 0
       ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq, event_time = NULL`;
   }
 }
