@@ -50,9 +50,11 @@ export const ACCOUNT_CASES: Record<string, Case> = {
     await time('tool.trust', { name, trusted: true });
     await time('credential.set', { name, secret: randomText(), urls: [receiver] });
     await time('webhook.add', { name, url: receiver });
-    for (const list of ['tool.list', 'credential.list', 'webhook.list'] as const) await time(list, {});
+    await time('peer.add', { name, url: receiver });
+    for (const list of ['peer.list', 'tool.list', 'credential.list', 'webhook.list'] as const) await time(list, {});
     for (const use of ['webhook.test', 'webhook.messages', 'webhook.retry'] as const) await time(use, { name });
-    for (const end of ['webhook.remove', 'credential.remove', 'tool.withdraw'] as const) await time(end, { name });
+    for (const end of ['peer.remove', 'webhook.remove', 'credential.remove', 'tool.withdraw'] as const)
+      await time(end, { name });
   },
 
   async presets({ time, call, other, fresh }) {

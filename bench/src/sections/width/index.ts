@@ -112,7 +112,7 @@ async function measure(kind: StoreKind, { env, account }: Filled, settings: Sett
   return [
     `### ${kind}`,
     `${figure(account.teams)} teams; one has ${figure(account.threads)} threads and ${figure(large.events)} events. ` +
-      `Each operation ran ${rounds} times through each transport.`,
+      `Runs of each operation through each transport: ${rounds}. Of under 100 in all, p99 is the slowest.`,
     ...operationTables(await playAll({ small, large }, rounds)),
     await commandTable({ small, large }),
   ].join('\n\n');

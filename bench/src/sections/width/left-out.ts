@@ -3,7 +3,27 @@ import { OPERATION_NAMES, type OperationName } from '../../../../dist/libs/api/s
 const REASONS: Record<string, OperationName[]> = {
   'It reads the whole installation, as an export does.': ['audit.rebuild', 'backup.plan', 'backup.read'],
   'On the embedded store it writes the whole file anew, so that no trace is left.': ['team.erase'],
-  "Its time is another program's.": ['model.check', 'sandbox.check', 'login.start', 'login.finish', 'credential.grant'],
+  "Its time is another program's.": [
+    'model.check',
+    'sandbox.check',
+    'login.start',
+    'login.finish',
+    'credential.grant',
+    'peer.run',
+    'peer.status',
+    'peer.stop',
+  ],
+  'The section `screens` times a desktop.': [
+    ...([
+      'screen.check',
+      'screen.start',
+      'screen.stop',
+      'screen.take_over',
+      'screen.hand_back',
+      'screen.type',
+    ] as const),
+    ...(['screen_viewer.open', 'screen_viewer.read', 'screen_viewer.write', 'screen_viewer.close'] as const),
+  ],
   '`call.take` runs it.': ['call.claim'],
   'It reads one row by its key.': ['attachment.read', 'delivery.get'],
   'It needs a mission that has got far, and decides one input.': [

@@ -32,7 +32,7 @@ export interface Subject extends AsyncDisposable {
 
 /** Takes webhooks, and is a model that never answers, so that a mission stays as it began. */
 async function startStandIn(): Promise<{ url: string } & Disposable> {
-  const server = createServer((request, response) => request.resume().url === '/hook' && response.end());
+  const server = createServer((request, response) => request.resume().url?.endsWith('/completions') || response.end());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

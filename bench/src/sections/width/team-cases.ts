@@ -22,7 +22,8 @@ export const TEAM_CASES: Record<string, Case> = {
 
   async newcomer({ time, call, agent, other, fresh }) {
     await time('agent.create', { team, profile: { name: fresh }, introduce: false });
-    await time('agent.update', { team, agent: fresh, profile: { name: fresh, title: 'Newcomer' } });
+    await time('agent.update', { team, agent: fresh, profile: { name: fresh, tools: ['computer'] } });
+    await time('screen.get', { team, agent: fresh });
     await time('edge.replace', { team, edges: [{ from: fresh, to: agent }] });
     await time('edge.set', { team, from: agent, to: fresh });
     await time('edge.delete', { team, from: agent, to: fresh });
@@ -85,6 +86,7 @@ export const TEAM_CASES: Record<string, Case> = {
     const { turn, lease } = present((await time('turn.take', { team, agent })).turn, 'turn');
     const held = { team, agent, turn, lease };
     await time('turn.heartbeat', held);
+    await time('turn.tools', held);
     const { step } = await time('turn.call', { ...held, tool: SERVICE_TOOL });
     const { id } = present((await time('approval.list', { team }, 'of a team')).items[0], 'approval');
     await time('approval.get', { team, id });
@@ -96,6 +98,21 @@ export const TEAM_CASES: Record<string, Case> = {
     await time('turn.end', { ...held, text: randomText() });
     await call('chain.get', { team, chain, wait });
     await time('chain.stop', { team, chain: (await call('message.post', { team, to: agent, text: fresh })).chain });
+  },
+
+  async exposures({ time, call, fresh }) {
+    const { id } = await time('exposure.create', { team, peer: fresh });
+    const exposure = { team, exposure: id };
+    await time('exposure.list', { team });
+    await time('exposure.get', exposure);
+    const { task } = await time('exposure.send', { ...exposure, message_id: fresh, text: randomText() });
+    await call('exposure.task', { ...exposure, task, wait: WAIT });
+    await time('exposure.task', { ...exposure, task });
+    await call('team.pause', { team });
+    const held = await call('exposure.send', { ...exposure, message_id: `${fresh}-held`, text: randomText() });
+    await time('exposure.cancel', { ...exposure, task: held.task });
+    await call('team.resume', { team });
+    await time('exposure.delete', exposure);
   },
 
   async files({ time }) {
