@@ -15,6 +15,14 @@ it('only a small team has every pair of members spelt out as edges', async () =>
   expect(await edgesOf(33, { edges: [{ from: 'm1', to: 'm2' }] })).toEqual([{ from: 'm1', to: 'm2' }]);
 });
 
+it('warns of every member that cannot work, among many that are equipped alike', async () => {
+  const muster = await serve();
+  const tools = [['skills'], ['skills'], ['abacus'], ['abacus'], ['skills']];
+  const agents = tools.map((own, at) => ({ name: `m${at}`, tools: own }));
+  const { warnings } = await muster.call('team.apply', { name: 'crowd', model: 'mock/model', agents });
+  expect(warnings).toEqual([expect.stringMatching(/^m2 cannot use "abacus"/), expect.stringMatching(/^m3 cannot/)]);
+});
+
 describe('contacts', () => {
   it('come in shorter pages where their avatars are large', async () => {
     const muster = await serve();

@@ -15,13 +15,24 @@ export async function warningsFor(
   host: TeamHost,
   members: Member[] = [...host.state.members.values()],
 ): Promise<string[]> {
+  const keys = await parts.credentials.list(host.stream.account, 'model');
+  const haveOwnKeys = keys.some(({ home }) => home?.stream === host.stream.id);
   const warnings: string[] = [];
+  // Building a member's tools is most of what applying a large team costs, and most are equipped alike.
+  const sound = new Set<string>();
   for (const member of members) {
-    const scope = scopeOf(host, member);
+    const equipment = haveOwnKeys ? member.key : equipmentOf(member);
+    if (sound.has(equipment)) continue;
+    const [scope, before] = [scopeOf(host, member), warnings.length];
     if (!member.profile.remote) warnings.push(...(await modelWarnings(parts, scope)));
     if (member.profile.tools?.length) warnings.push(...(await toolWarnings(parts, scope)));
+    if (warnings.length === before) sound.add(equipment);
   }
   return [...new Set(warnings)];
+}
+
+function equipmentOf({ profile, workplace }: Member): string {
+  return JSON.stringify([{ ...profile, name: '', title: '', avatar: '', description: '', soul: '' }, workplace]);
 }
 
 async function modelWarnings(parts: Parts, scope: ToolScope): Promise<string[]> {
