@@ -66,3 +66,27 @@ it('rebuilds what a provider received over HTTP, also after an edit of the soul,
   for (const prompt of prompts)
     expect(await muster.call('audit.prompt', { team: 'solo', seq: prompt.seq })).toEqual(prompt);
 });
+
+it('rebuilds the prompts of a member that answers in its Bot Chat and in the team at the same moment', async () => {
+  const muster = await serve();
+  const [team, agent] = ['desk', 'ann'];
+  await muster.call('team.apply', {
+    name: team,
+    model: 'scripted',
+    agents: [{ name: agent }],
+    script: [{ agent, say: 'Yes.' }],
+  });
+  await muster.call('team.pause', { team });
+  const posts = [await muster.call('bot.send', { team, agent, text: 'Here?' })];
+  for (const thread of ['one', 'two']) {
+    posts.push(await muster.call('message.post', { team, thread, text: 'There?' }));
+    posts.push(await muster.call('bot.send', { team, agent, session: thread, text: 'And here?' }));
+  }
+  await muster.call('team.resume', { team });
+  for (const { chain } of posts) await muster.call('chain.get', { team, chain, wait: 60 });
+
+  const matches = [];
+  for (const { seq } of await muster.events(team, 'model.answered'))
+    matches.push((await muster.call('audit.prompt', { team, seq })).matches);
+  expect(matches).toEqual(posts.map(() => true));
+});

@@ -60,7 +60,7 @@ export class Job {
   }
 }
 
-/** Makes the call, and gives the input that reports it. Undefined if the call is no longer wanted. */
+/** Makes the call, and gives the input that reports it. Undefined if it is reported already, or not wanted. */
 export type Perform = (job: Job) => Promise<TeamInput | undefined>;
 
 export function scopeOf({ stream, state }: TeamHost, member: Member): ToolScope {

@@ -136,7 +136,9 @@ export const think: Perform = async (job) => {
       cut_off: answer.cutOff || undefined,
       scripted: model.scripted || undefined,
     };
-    return { type: 'model.answered', actor: job.actor, data };
+    // With no await since the check above, or another turn of the member could log its own front in between.
+    host.report({ type: 'model.answered', actor: job.actor, data });
+    return undefined;
   } catch (error) {
     if (!job.isWanted) return undefined;
     if (!(error instanceof ModelError))
