@@ -8,7 +8,6 @@ import { Credentials1798848000006 } from './1798848000006-credentials.js';
 import { Credits1798848000007 } from './1798848000007-credits.js';
 import { Bots1798848000008 } from './1798848000008-bots.js';
 import { Presets1798848000009 } from './1798848000009-presets.js';
-import { Routines1798848000010 } from './1798848000010-routines.js';
 import { Peers1798848000011 } from './1798848000011-peers.js';
 import { Missions1798848000012 } from './1798848000012-missions.js';
 
@@ -24,7 +23,6 @@ export const migrations = [
   Credits1798848000007,
   Bots1798848000008,
   Presets1798848000009,
-  Routines1798848000010,
   Peers1798848000011,
   Missions1798848000012,
 ];

@@ -21,7 +21,7 @@ const HOW_TO_GET = {
   sshd: 'apt-get install openssh-server',
   Xvnc: 'apt-get install tigervnc-standalone-server',
   xdotool: 'apt-get install xdotool',
-  'xfce4-session': 'apt-get install xfce4',
+  xfwm4: 'muster screen install',
   grpcurl: 'micromamba install -c conda-forge grpcurl',
   buf: 'micromamba install -c conda-forge buf',
   prometheus: 'micromamba install -c conda-forge prometheus',

@@ -3,13 +3,11 @@ import type { ReadModels } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
 import { APPROVAL_GATES, approvalGates } from './approval-gates.js';
 import { COOLDOWNS, cooldowns } from './cooldowns.js';
-import { workspaceModels } from './workspace.js';
 import { creditsModels } from './credits.js';
 import { botsModels } from './bots.js';
 import { routinesModels } from './routines.js';
 import { roomsModels } from './rooms.js';
 import { peersModels } from './peers.js';
-import { webhooksModels } from './webhooks.js';
 import { missionsModels } from './missions.js';
 import { combine } from './group.js';
 import { history } from './history.js';
@@ -18,16 +16,7 @@ import { SERVICE_TOOLS, serviceTools } from './service-tools.js';
 import { STATE_VERSIONS, stateVersions } from './state-versions.js';
 import { USAGE, usage } from './usage.js';
 
-const GROUPS = [
-  workspaceModels,
-  creditsModels,
-  botsModels,
-  routinesModels,
-  roomsModels,
-  peersModels,
-  webhooksModels,
-  missionsModels,
-];
+const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, peersModels, missionsModels];
 
 export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(1, [
   {

@@ -6,7 +6,6 @@ import { Deliveries } from './deliveries/deliveries.js';
 import { Father } from './father/father.js';
 import { Missions } from './missions/missions.js';
 import { Peers } from './peers/peers.js';
-import { Routines } from './routines/routines.js';
 import { Screens } from './screens/screens.js';
 import { Webhooks } from './webhooks/webhooks.js';
 import { Workbench } from './workbench/workbench.js';
@@ -20,7 +19,6 @@ export type Features = {
   bots: Bots;
   father: Father;
   deliveries: Deliveries;
-  routines: Routines;
   peers: Peers;
   webhooks: Webhooks;
   missions: Missions;
@@ -35,7 +33,6 @@ export function featuresOf(parts: Parts): Features {
     bots: new Bots(parts),
     father: new Father(parts),
     deliveries: new Deliveries(parts),
-    routines: new Routines(parts),
     peers: new Peers(parts),
     webhooks: new Webhooks(parts),
     missions: new Missions(parts),

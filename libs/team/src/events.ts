@@ -22,17 +22,17 @@ import { evolveState, type StateEvents, type StateInputs } from './state/events.
 import { evolveTasks, type TaskEvents, type TaskInputs } from './tasks/events.js';
 import { evolveCredit, type CreditEvents, type CreditInputs, type CreditLetter } from './budgets/events.js';
 import { evolveBots, type BotEvents, type BotInputs, type BotLetter } from './bots/events.js';
-import { evolveHelpers, type HelperEvents, type HelperInputs, type HelperLetter } from './helpers/events.js';
-import { evolveRoutines, type RoutineEvents, type RoutineInputs, type RoutineLetter } from './routines/events.js';
-import { evolveRooms, type RoomEvents, type RoomInputs, type RoomLetter } from './rooms/events.js';
+import { evolveHelpers, type HelperEvents, type HelperInputs } from './helpers/events.js';
+import { evolveRoutines, type RoutineEvents, type RoutineInputs } from './routines/events.js';
+import { evolveRooms, type RoomEvents, type RoomInputs } from './rooms/events.js';
 import {
   evolveDeliveries,
   type DeliveryEvents,
   type DeliveryInputs,
   type DeliveryLetter,
 } from './deliveries/events.js';
-import { evolvePeers, type PeerEvents, type PeerInputs, type PeerLetter } from './peers/events.js';
-import { evolveMissions, type MissionEvents, type MissionInputs, type MissionLetter } from './missions/events.js';
+import { evolvePeers, type PeerEvents, type PeerInputs } from './peers/events.js';
+import { evolveMissions, type MissionEvents, type MissionInputs } from './missions/events.js';
 import { evolveScreens, type ScreenEvents, type ScreenInputs, type ScreenLetter } from './screens/events.js';
 import { evolveErrands, type ErrandEvents, type ErrandInputs } from './errands/events.js';
 import type { Team } from './team.js';
@@ -45,16 +45,7 @@ interface DeadlineInputs {
 }
 
 /** What a team can be sent, by another team or by its account. */
-export type LetterToTeam =
-  | CreditLetter
-  | BotLetter
-  | HelperLetter
-  | RoutineLetter
-  | RoomLetter
-  | DeliveryLetter
-  | PeerLetter
-  | MissionLetter
-  | ScreenLetter;
+export type LetterToTeam = CreditLetter | BotLetter | DeliveryLetter | ScreenLetter;
 
 export interface TeamInputs
   extends

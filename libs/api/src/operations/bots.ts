@@ -184,7 +184,7 @@ export const botOperations = {
   }),
   'agent.move': operation({
     ...editing,
-    summary: 'Move an idle agent to another team, with its profile, memory, routines and Bot Chat.',
+    summary: 'Move an idle agent to another team, with its profile, memory, routines and conversations.',
     http: `POST ${AGENT}/move`,
     input: MoveAgent,
     output: SavedAgent,

@@ -21,8 +21,6 @@ export function emptyHelperState(): HelperState {
   return { open: new Map() };
 }
 
-export type HelperLetter = never;
-
 export type HelperInputs = object;
 
 export interface HelperEvents {

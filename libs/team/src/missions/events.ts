@@ -31,8 +31,6 @@ export function emptyMissionState(): MissionState {
   return {};
 }
 
-export type MissionLetter = never;
-
 export interface MissionInputs {
   'mission_start.requested': Charter & { name: string; notes: string[]; caps?: Partial<Caps>; traceparent?: string };
   'mission_revise.requested': { feedback: string; traceparent?: string };

@@ -36,8 +36,6 @@ export function emptyPeerState(): PeerState {
   return { exposures: new Map(), tasks: new Map() };
 }
 
-export type PeerLetter = never;
-
 export interface PeerInputs {
   'exposure.created': ExposureTerms & { agent?: string };
   'exposure_end.requested': { exposure: string };

@@ -79,8 +79,6 @@ export function emptyRoomState(): RoomState {
   return { all: new Map(), runs: new Map() };
 }
 
-export type RoomLetter = never;
-
 export interface RoomInputs {
   'room_create.requested': RoomWishes;
   'room_update.requested': Partial<Omit<RoomSettings, 'name'>> & { room: string };

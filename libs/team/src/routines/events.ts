@@ -53,8 +53,6 @@ export function emptyRoutineState(): RoutineState {
   return { all: new Map(), byMember: new Map(), runs: new Map() };
 }
 
-export type RoutineLetter = never;
-
 export interface RoutineName {
   agent: string;
   routine: string;

@@ -1,3 +1,0 @@
-import type { ModelGroup } from './group.js';
-
-export const webhooksModels: ModelGroup = {};

@@ -1,3 +1,0 @@
-import { Feature } from '../feature.js';
-
-export class Routines extends Feature {}
