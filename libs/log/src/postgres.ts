@@ -167,10 +167,12 @@ function projectQuery(batches: Projected[]): pg.QueryConfig {
   const text = `
     WITH moved AS (
       UPDATE streams SET projected = b.to FROM json_to_recordset($1::json) AS b(stream text, "from" bigint, "to" bigint, cleared text)
-      WHERE id = b.stream AND projected = b.from RETURNING b.stream, b.cleared)
+      WHERE id = b.stream AND id = ANY ($${tables.length + 2}::text[]) AND projected = b.from RETURNING b.stream, b.cleared)
     ${tables.map(write).join('')}${[...new Set(batches.flatMap(({ cleared }) => cleared?.name ?? []))].map(clear).join('')}
     SELECT stream FROM moved`;
   const checkpoints = batches.map(({ stream, from, to, cleared }) => ({ stream, from, to, cleared: cleared?.name }));
   const rows = tables.map((table) => batches.flatMap((batch) => batch.rows.get(table) ?? []));
-  return { text, values: [checkpoints, ...rows].map((value) => JSON.stringify(value)) };
+  // The planner takes any record set for 100 rows, and without this list would scan all streams.
+  const streams = batches.map(({ stream }) => stream);
+  return { text, values: [...[checkpoints, ...rows].map((value) => JSON.stringify(value)), streams] };
 }
