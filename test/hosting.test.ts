@@ -67,6 +67,25 @@ it('fails fast while the store is down, and recovers by itself', async () => {
   expect((await muster.call('state.list', { team: 'solo' })).items).toEqual([]);
 });
 
+it('refuses with 429 what it cannot write fast enough, and stores all that it took', async () => {
+  const muster = await serve();
+  await muster.team('solo', ['bot']);
+  const { store, runtime } = partsOf(muster);
+  const [writing, disk] = [latch(), latch()];
+  replace(store, 'append', (append) => (all) => writing.open() ?? disk.opened.then(() => append(all)));
+  const host = runtime.loaded(teamStream('main', 'solo'));
+  const dismiss = () => host.submit({ type: 'attention.dismissed', actor: 'user:owner', data: {} });
+  const taken = [dismiss()];
+  await writing.opened;
+  taken.push(...Array.from({ length: 20_001 }, dismiss));
+
+  const refused = await muster.http('PUT', '/v1/teams/solo/state/k', { value: 1 });
+  expect([refused.status, refused.headers.get('retry-after')]).toEqual([429, '1']);
+  disk.open();
+  await Promise.all(taken);
+  expect((await muster.call('state.list', { team: 'solo' })).items).toEqual([]);
+});
+
 it('drops an input on which a rule throws, with all that it had changed', async () => {
   const muster = await serve({ behave: () => 'Fine.' });
   await muster.team('solo', ['bot']);
@@ -88,8 +107,12 @@ it('takes no late copy of a letter that it has refused, and refuses it again aft
   await muster.team('red', ['ann', 'bob', 'cy']);
   await muster.team('blue', ['dee', 'bob']);
   const { runtime } = partsOf(muster);
-  const move = (agent) => muster.call('agent.move', { team: 'red', agent, to: 'blue' });
-  await expect(move('bob')).rejects.toThrow('stays where it is');
+  // The operation would see beforehand that the name is taken.
+  const request = { agent: 'bob', to: 'blue', identity: 'bob', turns: 0, chats: [], left: [] };
+  await runtime
+    .loaded(teamStream('main', 'red'))
+    .submit({ type: 'agent_move.requested', actor: 'user:owner', data: request });
+  await eventually(async () => (await muster.events('red', 'move.ended')).length > 0);
   const [{ seq: id, time, data }] = await muster.events('red', 'letter.sent');
   const copy = { from: teamStream('main', 'red').id, id, time: Date.parse(time), body: data.body };
   const deliverCopy = async () =>
@@ -98,9 +121,19 @@ it('takes no late copy of a letter that it has refused, and refuses it again aft
 
   const [{ data: receipt }] = await muster.events('red', 'letter.delivered');
   await expect(deliverCopy()).rejects.toThrow(receipt.refused);
-  await move('cy');
+  await muster.call('agent.move', { team: 'red', agent: 'cy', to: 'blue' });
   await expect(deliverCopy()).rejects.toThrow(receipt.refused);
   expect((await muster.events('blue', 'move.arrived')).map(({ data }) => data.agent)).toEqual(['cy']);
+});
+
+it('asks for a retry when a look-up outlasts its host, and finds what the next one wrote', async () => {
+  const muster = await serve();
+  await muster.team('solo', ['bot']);
+  const { runtime } = partsOf(muster);
+  const former = runtime.loaded(teamStream('main', 'solo'));
+  runtime.lose([former.stream.shard]);
+  const { id } = await muster.call('message.post', { team: 'solo', text: 'hello' });
+  await expect(former.journal.at([id])).rejects.toMatchObject({ code: 'unavailable' });
 });
 
 it('sets a damaged team aside, and serves the others', async () => {
@@ -196,7 +229,7 @@ it.each(['model', 'tool'])('aborts a %s call when the team is stopped', async (k
 
   await muster.call('team.stop', { team: 'solo' });
   await aborted.opened;
-  expect(await ended).toMatchObject({ status: 'stopped', result: 'go' });
+  expect(await ended).toMatchObject({ status: 'stopped', result: null });
   expect(JSON.stringify(await muster.events('solo'))).not.toContain('too late');
 });
 

@@ -14,7 +14,7 @@ import {
   type Store,
   type StreamRef,
 } from '#lib/log';
-import { known, type LogEvent, type Seq } from '#lib/rules';
+import { known, Refusal, type LogEvent, type Seq } from '#lib/rules';
 
 /** Prompts and followers mostly want what has just happened, and get it without a query. */
 const RECENT_EVENTS = 64;
@@ -105,6 +105,9 @@ export class Journal<Event extends LogEvent> implements Appender {
 
   /** Durable events by position, in the order asked for. */
   async at(seqs: Seq[]): Promise<Event[]> {
+    // A look-up that outlasts its host can find what the next host has written.
+    if (seqs.some((seq) => seq > this.head.seq))
+      throw new Refusal('unavailable', 'The team has moved on. Try again with the same idempotency key.');
     const { recent } = this;
     const first = recent[0]?.seq ?? Infinity;
     const older = seqs.filter((seq) => seq < first);

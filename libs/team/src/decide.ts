@@ -109,7 +109,13 @@ function endCooldown(d: TeamDecision, { from, to, thread, deferred }: Cooldown):
   d.emit('cooldown.ended', { from: from.name, to: to.name, thread, wakes, until }, first.chain.id);
 }
 
-const NEED_NO_TEAM = new Set(['team.applied', 'mission_start.requested', 'team.erased', 'letter.delivered']);
+const NEED_NO_TEAM = new Set([
+  'team.applied',
+  'mission_start.requested',
+  'team.erased',
+  'letter.delivered',
+  'letter.declined',
+]);
 
 function decide<Type extends keyof TeamInputs>(team: Team, input: TeamInput<Type>, now: Instant): TeamEvent[] {
   // A letter that was taken before the team was deleted must not be sent back as refused.
