@@ -6,11 +6,12 @@ import { eventually } from './waiting.js';
 
 const NOBODY = 65534;
 
+/** Postgres refuses to run as root. */
+export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY, cwd: '/' } : {};
+
 /** A real Postgres on loopback, in a scratch folder, which is stopped when the test ends. */
-export async function startPostgres() {
-  const folder = scratchFolder();
-  // Postgres refuses to run as root.
-  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY, cwd: folder } : {};
+export async function startPostgres(folder = scratchFolder()) {
+  const user = POSTGRES_USER;
   if (user.uid) chownSync(folder, NOBODY, NOBODY);
   const init = launch(
     program('initdb'),

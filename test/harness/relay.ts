@@ -8,6 +8,8 @@ export const RELAY = { agents: ['a', 'b', 'c'], file: { limits: { cooldown: 0 },
 export function relayModel(random) {
   return async ({ agent, wake, step }) => {
     await delay(random() * 20);
+    // A turn that lost its call three times in a row fails, and its asker is woken to hear that.
+    if (wake.reason === 'failed') return '[SILENT]';
     const tag = /#\S+/.exec(wake.text)[0];
     if (step === 0) return [call('team_state_write', { key: `${agent} ${tag}`, value: tag })];
     const next = { a: '@b ', b: '@c ', c: '' }[agent];
@@ -16,14 +18,16 @@ export function relayModel(random) {
 }
 
 /** Keeps a chain in flight in each team, as a careful client would: a post is sent again with its key until it is acknowledged. */
-export function keepPosting(teams, pickNode) {
+export function keepPosting(teams, pickNode, patience) {
   const acknowledged = [];
   const failures = [];
   const persist = (name, input, options) =>
-    eventually(() =>
-      pickNode()
-        .call(name, input, { ...options, signal: AbortSignal.timeout(20_000) })
-        .catch((error) => Promise.reject(failures.push(error) && error)),
+    eventually(
+      () =>
+        pickNode()
+          .call(name, input, { ...options, signal: AbortSignal.timeout(20_000) })
+          .catch((error) => Promise.reject(failures.push(error) && error)),
+      patience,
     );
   let stopped = false;
   const lanes = teams.map(async (team) => {
@@ -40,8 +44,9 @@ export function keepPosting(teams, pickNode) {
     /** Resolves once every team has had two more posts acknowledged, so a whole chain of each has run. */
     async progress() {
       const from = acknowledged.length;
-      await eventually(() =>
-        teams.every((team) => acknowledged.slice(from).filter((post) => post.team === team).length >= 2),
+      await eventually(
+        () => teams.every((team) => acknowledged.slice(from).filter((post) => post.team === team).length >= 2),
+        patience,
       );
     },
     stop() {
@@ -90,7 +95,7 @@ export async function expectWholeRelay(node, team, acknowledged, asked) {
     if (type === 'model.answered') steps.set(data.turn, (steps.get(data.turn) ?? 0) + 1);
   }
   const made = count(
-    asked.filter((request) => request.stream === stream),
+    asked.filter((request) => request.stream === stream && request.wakes[0].reason !== 'failed'),
     ({ wakes, agent, step }) => `${/#\S+/.exec(wakes[0].text)} ${agent} ${step}`,
   );
   expect([...made].filter(([step, times]) => times > (allowed.get(step) ?? 0))).toEqual([]);
