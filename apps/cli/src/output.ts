@@ -75,8 +75,11 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   if (rows.length === 0) return whenEmpty;
   const written = (cell: Cell): string => (typeof cell === 'number' ? count(cell) : oneLine(cell ?? ''));
   const lines = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(written))];
+  // Measuring is slow, and a long list repeats most of its cells.
+  const widths = new Map<string, number>();
+  const measured = (text: string): number => widths.get(text) ?? widths.set(text, widthOf(text)).get(text) ?? 0;
   const columns = headings.map((_, at) => ({
-    width: lines.reduce((most, line) => Math.max(most, widthOf(line[at] ?? '')), 0),
+    width: lines.reduce((most, line) => Math.max(most, measured(line[at] ?? '')), 0),
     numeric: rows.every((row) => typeof row[at] === 'number'),
   }));
   const used = columns.slice(0, -1).reduce((sum, { width }) => sum + width + 2, 0);
@@ -86,7 +89,7 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
       .map(({ width, numeric }, at) => {
         const text = line[at] ?? '';
         if (at === columns.length - 1 && !numeric) return clip(text, room);
-        const gap = ' '.repeat(width - widthOf(text));
+        const gap = ' '.repeat(width - measured(text));
         return numeric ? gap + text : text + gap;
       })
       .join('  ')

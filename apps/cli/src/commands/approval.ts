@@ -30,7 +30,7 @@ export function addApprovalCommands(program: Command): void {
     .option('--team <team>', "only this team's")
     .action(
       connected((session, { team }: { team?: string }) =>
-        showList(session, session.client.all('approval.list', { team }), 'Nothing waits for you.', {
+        showList(session, session.client.all('approval.list', { team, limit: 1000 }), 'Nothing waits for you.', {
           team: (gate) => gate.team,
           id: (gate) => String(gate.id),
           agent: (gate) => gate.agent,

@@ -17,7 +17,7 @@ export function addBotCommands(program: Command): void {
     .description('list all that waits for you, in any team')
     .action(
       connected((session) =>
-        showList(session, session.client.all('inbox.list', {}), 'Nothing waits for you.', {
+        showList(session, session.client.all('inbox.list', { limit: 1000 }), 'Nothing waits for you.', {
           since: (item) => localTime(item.time),
           team: (item) => item.team,
           see: nextStep,

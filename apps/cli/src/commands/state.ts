@@ -34,7 +34,7 @@ export function addStateCommands(program: Command): void {
     .description('list the keys')
     .action(
       connected((session, team: string) =>
-        showList(session, session.client.all('state.list', { team }), 'No keys.', {
+        showList(session, session.client.all('state.list', { team, limit: 1000 }), 'No keys.', {
           key: (line) => line.key,
           version: (line) => line.version,
           by: (line) => line.by,

@@ -35,7 +35,7 @@ export function addTaskCommands(program: Command): void {
     .option('--status <status>', `only those that are ${STATUSES}`)
     .action(
       connected((session, team: string, { status }: TaskOptions) =>
-        showList(session, session.client.all('task.list', { team, status }), 'No tasks.', {
+        showList(session, session.client.all('task.list', { team, status, limit: 1000 }), 'No tasks.', {
           id: (task) => String(task.id),
           status: (task) => task.status,
           owner: (task) => task.owner,

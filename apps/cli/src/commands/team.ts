@@ -44,7 +44,10 @@ export function addTeamCommands(program: Command): void {
     .description("list the account's teams")
     .action(
       connected((session) =>
-        showList(session, session.client.all('team.list', {}), 'No teams.', { name: (t) => t.name, id: (t) => t.id }),
+        showList(session, session.client.all('team.list', { limit: 1000 }), 'No teams.', {
+          name: (t) => t.name,
+          id: (t) => t.id,
+        }),
       ),
     );
 
@@ -74,7 +77,7 @@ export function addTeamCommands(program: Command): void {
     .description('list who cannot wake whom just now')
     .action(
       connected((session, team: string) =>
-        showList(session, session.client.all('cooldown.list', { team }), 'No cooldowns.', {
+        showList(session, session.client.all('cooldown.list', { team, limit: 1000 }), 'No cooldowns.', {
           from: (cooldown) => cooldown.from,
           to: (cooldown) => cooldown.to,
           until: (cooldown) => localTime(cooldown.until),

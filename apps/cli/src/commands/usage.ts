@@ -21,7 +21,7 @@ export function addUsageCommand(program: Command): void {
     )
     .action(
       connected((session, request: ListUsage) =>
-        showList(session, session.client.all('usage.list', request), 'No model calls.', {
+        showList(session, session.client.all('usage.list', { ...request, limit: 1000 }), 'No model calls.', {
           [request.by ?? 'team']: (line) => line.key,
           calls: (line) => line.calls,
           input: (line) => line.input_tokens,
