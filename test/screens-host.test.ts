@@ -129,6 +129,23 @@ describeWith(DESKTOP, 'a screen on the host', () => {
     expect(await use('browser', { action: 'open', url: `${web.url}/account` })).toContain('Welcome, Pat');
   }, 240_000);
 
+  it('is started and used by the operator alone, also if a member held it in the sandbox', async () => {
+    const { call, status, team, url } = await shop();
+    const pat = driverFor({ url, ...(await call('token.create', { name: 'pat', role: 'member' })) });
+    await pat.call('screen.take_over', SCREEN);
+    await team('shop', [buyer(ON_HOST)]);
+    const refused = async () => {
+      for (const operation of ['screen.start', 'screen.take_over'])
+        await expect(pat.call(operation, SCREEN)).rejects.toThrow('only the operator');
+    };
+    await refused();
+    expect((await status()).state).toBe('off');
+    await call('screen.start', SCREEN);
+    await refused();
+    await expect(pat.call('screen.type', { ...SCREEN, text: 'id' })).rejects.toThrow('Take over');
+    expect(await pat.call('screen.get', SCREEN)).toMatchObject({ state: 'running', held_by: 'pat', yours: false });
+  }, 240_000);
+
   it('leaves no process after a killed server, nor after its next start if its keeper died with it', async () => {
     const muster = cli();
     const agents = [buyer(ON_HOST), { ...buyer(ON_HOST), name: 'second' }, { ...buyer(), name: 'boxed' }];

@@ -49,7 +49,13 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     await expect(namesake.call('screen.type', { ...SCREEN, text: 'x' })).rejects.toThrow('Take over');
     await ours.press('Mine!');
     await typed('Mine!');
-    await pat.call('screen.type', { ...SCREEN, text: '비밀 번호' });
+    const paste = () =>
+      muster.server.muster.call(
+        'screen.type',
+        { ...SCREEN, text: '비밀 번호' },
+        { token: pat.token, key: 'sent twice' },
+      );
+    await Promise.all([paste(), paste()]);
     await typed('Mine!비밀 번호');
 
     ours.socket.terminate();
@@ -57,6 +63,8 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     expect(await status()).toMatchObject({ held_by: 'pat', yours: false });
     expect(await act('screenshot')).toMatch(/^ERROR human_has_control/);
 
+    await Promise.all(Array.from({ length: 14 }, () => guest.call('screen_viewer.open', SCREEN)));
+    await expect(guest.call('screen_viewer.open', SCREEN)).rejects.toThrow('16 viewers');
     const again = await viewer(pat);
     await namesake.call('screen.hand_back', SCREEN);
     await again.press('late');
@@ -101,7 +109,7 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
 
     const form = await browse('open', { url: `${web.url}/form` });
     expect(form).toContain('PIN: yours');
-    expect(form).not.toMatch(/left|hind|904417/);
+    expect(form).not.toMatch(/left|hind|904417|unmasked/);
     expect(await browse('type', { ref: refOf(form, 'Name'), text: '김 "Pat"' })).toContain('김');
     expect(await browse('select', { ref: refOf(form, 'Size'), text: 'L' })).toContain('option "L" [selected]');
     expect(await browse('click', { ref: refOf(form, 'Order') })).toContain('dialog (confirm): "Sure?"');
@@ -135,6 +143,17 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     await muster.team('shop', [colleague]);
     await eventually(() => !cookies() && processesIn(data).length === 0);
   }, 240_000);
+});
+
+it('asks before the desktop is used if it asks before a command', async () => {
+  const muster = await shop({ env: { MUSTER_MAX_SCREENS: '0' } });
+  expect(await muster.use('computer_use', { action: 'screenshot' })).toMatch(/^ERROR/);
+  await muster.team('shop', [{ ...buyer(), tools: ['computer', 'terminal'], approve: ['terminal'] }]);
+  expect(await muster.use('browser', { action: 'read' })).toMatch(/^ERROR/);
+  const text = JSON.stringify(['computer_use', { action: 'type', text: 'rm -r *\n' }]);
+  await muster.call('message.post', { team: 'shop', text });
+  const gate = await eventually(async () => (await muster.events('shop', 'approval.requested'))[0]);
+  expect(gate.data.tool).toBe('computer_use');
 });
 
 it('answers a request that offers some other upgrade as a plain one', async () => {

@@ -36,8 +36,8 @@ const PAGES = {
   '/pad': `<title>Pad</title><textarea autofocus style="position:fixed;inset:0;width:100%;font-size:30px"
     onwheel="value = event.deltaY < 0 ? 'up' : 'down'; oninput()"
     oninput="fetch('/typed', { method: 'POST', body: JSON.stringify([++self.edits, value]) })"></textarea><script>edits = 0</script>`,
-  '/form': `<title>Form</title><input type=password aria-label="PIN: yours" placeholder=Digits value="left: &quot;be'hind\\"><input aria-label=Name>
-    <table><tr><td>Code<td><input autocomplete=one-time-code value=904417></table>
+  '/form': `<title>Form 904417</title><input type=password aria-label="PIN: yours" placeholder=Digits value="left: &quot;be'hind\\"><input aria-label=Name>
+    <table><tr><td>Code<td><input autocomplete=one-time-code value=904417></table><input name=user_password aria-label=Shown value=unmasked>
     <select aria-label=Size><option>S<option>L</select><a href=/account target=_blank>Account</a><a href=/file>File</a>
     <button onclick="textContent = confirm('Sure?') ? 'Ordered' : 'Kept'">Order</button>`,
 };

@@ -95,8 +95,10 @@ export class Computer {
   }
 
   /** Opens a VNC connection for the bearer of a token, and gives its name among `viewers`. */
-  watch(token: string): string {
-    if (this.viewers.size >= MOST_VIEWERS)
+  watch(token: string, holds: boolean): string {
+    // Those who only watch must not be able to keep out the one who has to type.
+    const rivals = [...this.viewers.values()].filter((viewer) => !holds || viewer.token === token);
+    if (rivals.length >= MOST_VIEWERS)
       throw new Refusal('over_limit', `A screen can have ${MOST_VIEWERS} viewers. Close one first.`);
     const id = randomUUID();
     this.viewers.set(id, new Viewer(this.shell.connect(VNC_SOCKET), token, () => this.viewers.delete(id)));

@@ -1,11 +1,24 @@
 import type { Page } from 'playwright-core';
 
+/** A button that shows a password makes its field a plain one, which only its name gives away. */
+const NAMES = ['password', 'passwd', 'passphrase', 'passcode', 'pwd'];
+
 const SECRET_FIELDS = [
   'type=password',
+  ...NAMES.flatMap((name) => [`name*=${name}`, `id*=${name}`]),
   ...['password', 'one-time-code', 'cc-number', 'cc-csc'].map((kind) => `autocomplete*=${kind}`),
 ]
-  .map((attribute) => `input[${attribute} i]`)
+  .map(
+    (attribute) =>
+      `input[${attribute} i]:not([type=checkbox], [type=radio], [type=submit], [type=button], [type=hidden])`,
+  )
   .join();
+
+/** In an address, where a form that is sent by GET puts it, or before the host. */
+const IN_ADDRESS = new RegExp(
+  `([?&][^\\s?&=]{0,64}(?:${NAMES.join('|')})[^\\s?&=]{0,64}=)[^\\s&#<>"]+|(://[^\\s/:@]{0,256}:)[^\\s/@]{1,256}(?=@)`,
+  'gi',
+);
 
 /** Shorter ones are hidden only as whole words. */
 const DISTINCT = 4;
@@ -26,7 +39,8 @@ export async function secretsOf(page: Page): Promise<string[]> {
  * An outline goes into the log, and a person may have left a password in its field. It shows as the field's value and
  * in the names of the elements around it, quoted in one way or another.
  */
-export function withoutSecrets(outline: string, secrets: string[]): string {
+export function withoutSecrets(text: string, secrets: string[] = []): string {
+  const outline = text.replace(IN_ADDRESS, '$1$2(hidden)');
   const spellings = secrets
     .flatMap((secret) => [secret, secret.trim().replace(/\s+/g, ' ')])
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])

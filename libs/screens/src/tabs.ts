@@ -72,7 +72,7 @@ export class Tabs {
       signal.throwIfAborted();
       // The rest is Playwright's log of its attempts.
       const [problem = ''] = stripVTControlCharacters((error as Error).message).split('\n');
-      throw new Error(problem.replace(/^\w+\.\w+: /, ''), { cause: error });
+      throw new Error(withoutSecrets(problem.replace(/^\w+\.\w+: /, '')), { cause: error });
     } finally {
       over.abort();
     }
@@ -151,10 +151,11 @@ export class Tabs {
     const pages = this.context.pages();
     const tabs = pages.map((one, at) => `Tab ${at + 1}${one === page ? ' (this one)' : ''}: ${one.url()}`);
     const head = [`${await page.title()} <${page.url()}>`.trim(), ...(pages.length > 1 ? tabs : [])].join('\n');
-    if (action === 'screenshot') return { text: head, picture: await page.screenshot({ signal }) };
     // Before and after, since a page may empty or fill a field in between.
     const before = await secretsOf(page);
+    if (action === 'screenshot')
+      return { text: withoutSecrets(head, before), picture: await page.screenshot({ signal }) };
     const outline = await page.ariaSnapshot({ mode: 'ai', signal });
-    return { text: `${head}\n\n${withoutSecrets(outline, [...before, ...(await secretsOf(page))])}` };
+    return { text: withoutSecrets(`${head}\n\n${outline}`, [...before, ...(await secretsOf(page))]) };
   }
 }

@@ -29,7 +29,7 @@ export { blockersOf } from './tasks/dependencies.js';
 export { TASK_STATUSES, type Task, type TaskStatus } from './tasks/events.js';
 export { requireTask, TASK_TEXT_LIMITS, type TaskLine } from './tasks/tasks.js';
 export { MAIN_THREAD, type Member, type Metadata, type Team } from './team.js';
-export { BUILT_IN_TOOLS, COMPOSER, isEquipped, TEAM_TOOLS } from './tools/catalog.js';
+export { BUILT_IN_TOOLS, COMPOSER, isEquipped, needsApproval, TEAM_TOOLS } from './tools/catalog.js';
 export { DEFAULT_TOOLSETS, type ToolSpec } from './tools/tool.js';
 export type { Turn, TurnOutcome } from './turns/events.js';
 export { WAKE_REASONS, type WakeReason } from './wakes/events.js';

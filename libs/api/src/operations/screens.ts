@@ -71,14 +71,19 @@ export const screenOperations = {
     ...watch,
     output: ScreenCheck,
   }),
-  'screen.start': operation({ summary: "Start an agent's desktop.", http: `POST ${SCREEN}/start`, ...control }),
+  'screen.start': operation({
+    summary: "Start an agent's desktop. On the host, only the operator may.",
+    http: `POST ${SCREEN}/start`,
+    ...control,
+  }),
   'screen.stop': operation({
     summary: "Stop an agent's desktop and browser. The profile is kept.",
     http: `POST ${SCREEN}/stop`,
     ...control,
   }),
   'screen.take_over': operation({
-    summary: "Hold an agent's screen, which starts if it is off. Its screen tools are refused until it is handed back.",
+    summary:
+      "Hold an agent's screen, which starts if it is off. Its screen tools are refused until it is handed back. On the host, only the operator may.",
     http: `POST ${SCREEN}/take-over`,
     ...control,
   }),

@@ -4,6 +4,7 @@ import { Refusal } from '#lib/rules';
 import type { Computer, Viewer } from '#lib/screens';
 import { requireScreenOwner, screenSettingsOf, screenWaitsOf } from '#lib/team';
 import type { ToolScope } from '#lib/tools';
+import { isOperator } from '../access/roles.js';
 import type { Desk } from '../screens/desk.js';
 import { DONE, TeamContext, type Handlers } from './context.js';
 
@@ -18,8 +19,24 @@ async function screenOf({ agent }: OfScreen, team: TeamContext): Promise<{ scope
   return { scope, desk: team.parts.features.screens.deskOf(scope) };
 }
 
-function holds({ team: state, member }: ToolScope, team: TeamContext): boolean {
-  return state.screens.held.get(member.id)?.token === tokenOf(team);
+/** A desktop on the host has a terminal as the server's user, who can read the operator's token. */
+function mayControl(scope: ToolScope, { parts, caller }: TeamContext): boolean {
+  return isOperator(caller.principal) || !parts.features.screens.isOnHost(scope);
+}
+
+/** A hold outlasts a change of placement, so it counts only where it could be taken. */
+function holds(scope: ToolScope, team: TeamContext): boolean {
+  return scope.team.screens.held.get(scope.member.id)?.token === tokenOf(team) && mayControl(scope, team);
+}
+
+function startDesktop(scope: ToolScope, team: TeamContext): Promise<Computer> {
+  return team.parts.features.screens.startComputer(scope, () => {
+    if (mayControl(scope, team)) return 'desktop';
+    throw new Refusal(
+      'forbidden',
+      `The screen of ${scope.member.name} is on the server's host, where only the operator may start it or take it over.`,
+    );
+  });
 }
 
 function desktopOf({ desktop }: Desk, { agent }: OfScreen): Computer {
@@ -59,7 +76,7 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
   },
 
   async 'screen.start'(request, team) {
-    await team.parts.features.screens.startComputer((await screenOf(request, team)).scope, false);
+    await startDesktop((await screenOf(request, team)).scope, team);
     return DONE;
   },
 
@@ -72,7 +89,7 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
     const { scope, desk } = await screenOf(request, team);
     const { parts, caller } = team;
     // First, so that nobody holds a screen that cannot start.
-    const computer = await parts.features.screens.startComputer(scope, false);
+    const computer = await startDesktop(scope, team);
     // That may have taken long enough for the team to be unloaded.
     const fresh = new TeamContext(caller, await parts.runtime.host(team.host.stream), request.team);
     await fresh.change('take_over.requested', {
@@ -94,7 +111,9 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
     if (!holds(scope, team)) throw new Refusal('conflict', `Take over the screen of ${request.agent} first.`);
     const { hands } = desktopOf(desk, request);
     await desk
-      .use('person', team.caller.signal, (signal) => hands.type(request.text, signal))
+      .once(team.caller.request, () =>
+        desk.use('person', team.caller.signal, (signal) => hands.type(request.text, signal)),
+      )
       .catch((error: Error) => {
         throw new Refusal('conflict', holds(scope, team) ? error.message : 'The screen is no longer yours.');
       });
@@ -102,8 +121,8 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
   },
 
   async 'screen_viewer.open'(request, team) {
-    const { desk } = await screenOf(request, team);
-    return { viewer: desktopOf(desk, request).watch(tokenOf(team)) };
+    const { scope, desk } = await screenOf(request, team);
+    return { viewer: desktopOf(desk, request).watch(tokenOf(team), holds(scope, team)) };
   },
 
   async 'screen_viewer.read'(request, team) {

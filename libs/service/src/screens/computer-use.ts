@@ -32,7 +32,7 @@ interface Action {
 const SETTLE = 400;
 
 const IS_OFF =
-  'Your screen is off, and only a person can start it, with "muster screen start" or in the console. Until then, browser works without it.';
+  'Your screen is off, and only the operator can start it, with "muster screen start" or in the console. Until then, browser works without it.';
 
 async function perform({ hands, site }: Computer, given: Action, signal: AbortSignal): Promise<void> {
   const { action, x = 0, y = 0, to_x = 0, to_y = 0, text = '', button = 'left', direction = 'down', amount } = given;

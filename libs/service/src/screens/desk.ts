@@ -1,4 +1,4 @@
-import { Refusal } from '#lib/rules';
+import { Refusal, type RequestKey } from '#lib/rules';
 import type { Computer, Site } from '#lib/screens';
 
 export const HUMAN_HAS_CONTROL =
@@ -6,6 +6,11 @@ export const HUMAN_HAS_CONTROL =
 
 /** How a desk gets its computer, with the settings as they are now. */
 export type Boot = (headless: boolean) => Promise<Computer>;
+
+/** What is to run, given what does. It throws if that may not be started. */
+export type Choose = (running: Computer | undefined) => 'desktop' | 'headless';
+
+const MOST_REMEMBERED = 64;
 
 type User = 'bot' | 'person';
 
@@ -28,6 +33,7 @@ export class Desk {
   private url: string | undefined;
   private usedAt = performance.now();
   private readonly underWay = new Map<AbortController, User>();
+  private readonly typed = new Map<string, Promise<void>>();
   private readonly actions = new Line();
   private readonly switches = new Line();
 
@@ -44,9 +50,13 @@ export class Desk {
     this.usedAt = performance.now();
   }
 
-  /** A desktop serves for a headless browser too, and takes the place of one. */
-  start(headless: boolean, boot: Boot): Promise<Computer> {
+  /**
+   * A desktop serves for a headless browser too, and takes the place of one. `choose` is asked only after the stops
+   * that came first, or a bot could start again what a person has just stopped.
+   */
+  start(choose: Choose, boot: Boot): Promise<Computer> {
     return this.switches.add(async () => {
+      const headless = choose(this.computer) === 'headless';
       if (this.computer && (headless || this.desktop)) return this.computer;
       const replaces = this.computer !== undefined;
       this.isStarting = true;
@@ -91,12 +101,23 @@ export class Desk {
     }
   }
 
+  /** Types once for a request that is sent again. Only memory knows it, since its digest could give a password away. */
+  once(request: RequestKey | undefined, type: () => Promise<void>): Promise<void> {
+    if (!request) return type();
+    const name = `${request.digest} ${request.key}`;
+    const typing = this.typed.get(name) ?? type();
+    this.typed.set(name, typing);
+    for (const old of [...this.typed.keys()].slice(0, -MOST_REMEMBERED)) this.typed.delete(old);
+    return typing;
+  }
+
   /** The screen has passed from one party to another: nothing of the last one's may go on, stay pressed or be pasted. */
   changeHands(to: User): void {
     for (const [cut, user] of this.underWay)
       if (to === 'person' || user === 'person') cut.abort(new Refusal('conflict', HUMAN_HAS_CONTROL));
     for (const viewer of this.computer?.viewers.values() ?? []) viewer.letGo();
     this.computer?.hands.forget();
+    this.typed.clear();
     this.touch();
   }
 

@@ -5,7 +5,7 @@ import type { TeamHost } from '#lib/projections';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
 import { Sandbox } from '#lib/sandbox';
 import { Computer, Leftovers, requireReady, type Site } from '#lib/screens';
-import { findMember, hasComputer, screenSettingsOf, type Member } from '#lib/team';
+import { findMember, hasComputer, needsApproval, screenSettingsOf, type Member } from '#lib/team';
 import type { OutsideTool, ToolScope } from '#lib/tools';
 import { FIRST_ACCOUNT } from '../access/roles.js';
 import { Feature } from '../feature.js';
@@ -13,13 +13,15 @@ import { teamStream } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
 import { browser } from './browser.js';
 import { computerUse } from './computer-use.js';
-import { Desk, HUMAN_HAS_CONTROL } from './desk.js';
+import { Desk, HUMAN_HAS_CONTROL, type Choose } from './desk.js';
 import { dropHomes, homeOf } from './homes.js';
 import { hostsOf, isOnHost, placementProblem, requirePlacement } from './placement.js';
 import type { Seat } from './seat.js';
 
 const DEFAULT_MOST = 16;
 const REVIEW = 500;
+
+const TERMINAL = { name: 'terminal', toolset: 'terminal' };
 
 const CHANGES_HANDS = new Set(['screen.taken', 'screen.handed_back']);
 const CHANGES_SETTINGS = new Set(['team.configured', 'team.deleted', 'member.changed', 'member.removed']);
@@ -34,7 +36,7 @@ interface Entry {
 /** The screens of the teams that this node hosts. */
 export class Screens extends Feature {
   private readonly entries = new Map<string, Map<Seq, Entry>>();
-  private readonly made = new WeakMap<Member, { hosts: string; tools: OutsideTool[] }>();
+  private readonly made = new WeakMap<Member, { hosts: string; gated: boolean; tools: OutsideTool[] }>();
   private readonly proven = new Set<Sandbox>();
   private readonly host: Sandbox;
   private readonly most: number;
@@ -58,10 +60,15 @@ export class Screens extends Feature {
   override tools(scope: ToolScope): OutsideTool[] {
     if (!hasComputer(scope.member.profile)) return [];
     const hosts = this.isOnHost(scope) ? 'any address' : hostsOf(scope).join(', ') || 'no host yet';
+    // The desktop has a terminal, which must be no way round the approval of commands.
+    const gated = needsApproval(scope.member, TERMINAL);
     let made = this.made.get(scope.member);
-    if (made?.hosts !== hosts) {
+    if (made?.hosts !== hosts || made.gated !== gated) {
       const seat = this.seatOf(scope);
-      this.made.set(scope.member, (made = { hosts, tools: [computerUse(seat), browser(seat, hosts)] }));
+      this.made.set(
+        scope.member,
+        (made = { hosts, gated, tools: [{ ...computerUse(seat), gated }, browser(seat, hosts)] }),
+      );
     }
     return made.tools;
   }
@@ -101,8 +108,9 @@ export class Screens extends Feature {
     return desk;
   }
 
-  startComputer(scope: ToolScope, headless: boolean): Promise<Computer> {
-    return this.deskOf(scope).start(headless, async () => {
+  startComputer(scope: ToolScope, choose: Choose): Promise<Computer> {
+    requirePlacement(scope, this.terminal);
+    return this.deskOf(scope).start(choose, async (headless) => {
       if (!this.unwatch || this.isClosed)
         throw new Refusal('conflict', 'A screen lasts only while a server runs. Start one: muster serve');
       const site = await this.siteOf(scope);
@@ -150,10 +158,8 @@ export class Screens extends Feature {
       mayStart: () => !this.isOnHost(scope) || screenSettingsOf(member).auto_start,
       use: (signal, choose, action) => {
         if (team.screens.held.has(member.id)) throw new Error(HUMAN_HAS_CONTROL);
-        requirePlacement(scope, this.terminal);
-        const desk = this.deskOf(scope);
-        return desk.use('bot', signal, async (cut) => {
-          const computer = await this.startComputer(scope, choose(desk.computer) === 'headless');
+        return this.deskOf(scope).use('bot', signal, async (cut) => {
+          const computer = await this.startComputer(scope, choose);
           cut.throwIfAborted();
           return action(computer, cut);
         });

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#lib/json';
 import type { Computer } from '#lib/screens';
+import type { Choose } from './desk.js';
 
 /** A bot's way to its computer. */
 export interface Seat {
@@ -8,7 +9,7 @@ export interface Seat {
   /** Starts what `choose` asks for, given what runs, and acts on it. Fails while a person holds the screen. */
   use<T>(
     signal: AbortSignal,
-    choose: (running: Computer | undefined) => 'desktop' | 'headless',
+    choose: Choose,
     action: (computer: Computer, signal: AbortSignal) => Promise<T>,
   ): Promise<T>;
 }
