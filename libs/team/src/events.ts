@@ -33,7 +33,7 @@ import {
 } from './deliveries/events.js';
 import { evolvePeers, type PeerEvents, type PeerInputs } from './peers/events.js';
 import { evolveMissions, type MissionEvents, type MissionInputs } from './missions/events.js';
-import { evolveScreens, type ScreenEvents, type ScreenInputs, type ScreenLetter } from './screens/events.js';
+import { evolveScreens, type ScreenEvents, type ScreenInputs } from './screens/events.js';
 import { evolveErrands, type ErrandEvents, type ErrandInputs } from './errands/events.js';
 import type { Team } from './team.js';
 import { evolveTurns, type TurnEvents } from './turns/events.js';
@@ -45,7 +45,7 @@ interface DeadlineInputs {
 }
 
 /** What a team can be sent, by another team or by its account. */
-export type LetterToTeam = CreditLetter | BotLetter | DeliveryLetter | ScreenLetter;
+export type LetterToTeam = CreditLetter | BotLetter | DeliveryLetter;
 
 export interface TeamInputs
   extends

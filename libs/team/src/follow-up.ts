@@ -21,8 +21,9 @@ export function followUp(d: TeamDecision): void {
   const chains = new Map<Chain, Seq>();
   const members = new Set<Member>();
   let read = 0;
-  let finishedMore = false;
-  const takeNote = (): void => {
+  /** Says whether the events that it read may have finished more work. */
+  const takeNote = (): boolean => {
+    let finishedMore = false;
     for (let event = d.events[read]; event; event = d.events[++read]) {
       if (team.born > 0) react(d, event);
       const chain = mayFinishWork(event) && team.chains.get(event.chain ?? 0);
@@ -30,10 +31,11 @@ export function followUp(d: TeamDecision): void {
       if (chain) finishedMore = true;
       for (const member of mayHaveWork(team, event)) if (member) members.add(member);
     }
+    return finishedMore;
   };
-  const inEachChain = (rule: (d: TeamDecision, chain: Chain) => void): void => {
+  const inEachChain = (rule: (d: TeamDecision, chain: Chain) => void): boolean => {
     for (const [chain, cause] of chains) if (team.chains.has(chain.id)) d.because(cause, () => rule(d, chain));
-    takeNote();
+    return takeNote();
   };
 
   takeNote();
@@ -42,11 +44,8 @@ export function followUp(d: TeamDecision): void {
     resumeAffordable(d);
     for (const member of members) dispatch(d, member);
     members.clear();
-    finishedMore = false;
-    takeNote();
-    if (finishedMore) continue;
-    inEachChain(settle);
-    if (!finishedMore && ![...members].some((member) => canDispatch(team, member))) break;
+    if (takeNote() || inEachChain(settle)) continue;
+    if (![...members].some((member) => canDispatch(team, member))) break;
   }
   reviewBudget(d);
 }

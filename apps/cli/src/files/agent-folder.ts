@@ -70,7 +70,9 @@ export async function readAgentFolder(folder: string, name?: string): Promise<Ex
     else warn(`${path} is left out.`);
   }
   if (profileFile === undefined && !soul?.trim())
-    throw new UsageError(`${folder} has no ${PROFILE}, and no ${SOUL} with text in it. Name the folder that holds them.`);
+    throw new UsageError(
+      `${folder} has no ${PROFILE}, and no ${SOUL} with text in it. Name the folder that holds them.`,
+    );
   const twin = agent.memory.find((note, at) => agent.memory.findIndex((other) => other.name === note.name) < at);
   if (twin) throw new UsageError(`Two files in ${folder} are the note ${JSON.stringify(twin.name)}. Rename one.`);
 

@@ -63,7 +63,10 @@ export async function listenHttp(
   app.useGlobalFilters(new ProblemFilter(config.bodyLimit));
   await app.init();
   addRoutes(fastify, muster);
-  for (const add of [addConsoleRoutes, addMcpRoutes, addA2aRoutes, addScreenRoutes]) await add(fastify, muster);
+  await addConsoleRoutes(fastify);
+  addMcpRoutes(fastify, muster);
+  addA2aRoutes(fastify, muster);
+  await addScreenRoutes(fastify, muster);
   await app.listen(config.port, config.host);
 
   const { server } = fastify;
