@@ -1,10 +1,15 @@
 import { origin, readVerified, type Store, type StoreLocation } from '../../../dist/libs/log/src/index.js';
+import type { Model } from '../../../dist/libs/models/src/index.js';
 import { FIRST_ACCOUNT, Muster } from '../../../dist/libs/service/src/index.js';
 import { providers, SECRET, TOKEN } from './relay.js';
 
-export function openMuster(store: StoreLocation, env: Record<string, string> = {}): Promise<Muster> {
+export function openMuster(
+  store: StoreLocation,
+  env: Record<string, string> = {},
+  more: Record<string, () => Model> = {},
+): Promise<Muster> {
   // Under the name that it had before, a restarted node need not wait for its old leases to run out.
-  return Muster.open({ store, node: 'bench', secret: SECRET, token: TOKEN, env, providers });
+  return Muster.open({ store, node: 'bench', secret: SECRET, token: TOKEN, env, providers: { ...providers, ...more } });
 }
 
 export function caughtUp(muster: Muster): Promise<void> {

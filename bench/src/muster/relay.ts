@@ -15,7 +15,7 @@ const NEXT = new Map<string, string | undefined>(AGENTS.map((agent, at) => [agen
 
 let toolCalls = 0;
 
-function toolCall(name: string, args: object): ModelPart {
+export function toolCall(name: string, args: object): ModelPart {
   return {
     type: 'tool',
     id: `call_${(++toolCalls).toString(36).padStart(24, '0')}`,

@@ -2,19 +2,21 @@ import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { chromium, type Browser, type Page } from 'playwright-core';
 import type { StoreLocation } from '../../../dist/libs/log/src/index.js';
+import type { Model, ModelPart } from '../../../dist/libs/models/src/index.js';
 import { jsonClient } from '../machine/http.js';
 import { freePort, launch, retried } from '../machine/programs.js';
 import { newDatabase } from '../muster/database.js';
 import { caughtUp, openMuster } from '../muster/node.js';
-import { relayTeam, runChain, TOKEN } from '../muster/relay.js';
+import { relayTeam, runChain, TOKEN, toolCall, WAIT } from '../muster/relay.js';
 import { percentile, table, type Section } from '../section.js';
-import { AGENTS } from '../workload.js';
+import { AGENTS, randomText } from '../workload.js';
 
 const CLI = fileURLToPath(new URL('../../../dist/apps/cli/src/main.js', import.meta.url));
 const QUIET = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
 
 const PER_CHAIN = AGENTS.length + 1;
-const AT_ONCE = 5;
+const RELAYED = 100;
+const PER_ANSWER = 100;
 const OPENINGS = 7;
 
 interface Chat {
@@ -24,12 +26,38 @@ interface Chat {
   last: string;
 }
 
-/** Fills a team's main thread with the relay's messages, each with its mentions, tool calls and state writes. */
+/** Posts many messages with each answer. It says that its window is full, so its transcript is kept short. */
+const talker: Model = {
+  id: 'talker/instant',
+  contextWindow: 200_000,
+  maxOutput: 8192,
+  answer({ situation }) {
+    const send = (_: unknown, at: number): ModelPart =>
+      toolCall('team_chat_send', { text: randomText(), end_turn: at === PER_ANSWER - 2 });
+    const parts: ModelPart[] =
+      situation.purpose === 'summary'
+        ? [{ type: 'text', text: randomText() }]
+        : Array.from({ length: PER_ANSWER - 1 }, send);
+    return Promise.resolve({ parts, usage: { input: 190_000, cached: 0, output: 8000 }, cost: 0 });
+  },
+};
+
+/**
+ * Fills a team's main thread. The latest messages, which the page shows, are the relay's, with their mentions, tool
+ * calls and state writes. Those before them only have to be there, so they do not take a turn each.
+ */
 async function writeChat(store: StoreLocation, team: string, atLeast: number): Promise<Chat> {
-  const muster = await openMuster(store);
-  await muster.call('team.apply', relayTeam(team));
-  for (let written = 0; written < atLeast; written += AT_ONCE * PER_CHAIN)
-    await Promise.all(Array.from({ length: AT_ONCE }, () => runChain(muster, team, 'Go **on**.', 'main')));
+  const muster = await openMuster(store, {}, { talker: () => talker });
+  const relay = relayTeam(team);
+  await muster.call('team.apply', {
+    ...relay,
+    agents: [...(relay.agents ?? []), { name: 'talker', model: talker.id }],
+  });
+  for (let written = RELAYED; written < atLeast; written += PER_ANSWER) {
+    const { chain } = await muster.call('message.post', { team, to: 'talker', text: 'Talk.' });
+    await muster.call('chain.get', { team, chain, wait: WAIT });
+  }
+  for (let written = 0; written < RELAYED; written += PER_CHAIN) await runChain(muster, team, 'Go **on**.', 'main');
   await caughtUp(muster);
   const chat = { team, messages: 0, last: '' };
   for (let after: string | null | undefined; after !== null;) {
@@ -70,7 +98,7 @@ export const consolePages: Section = {
   title: 'The console in Chromium',
   async run({ repeats, scale }) {
     await using database = await newDatabase('embedded');
-    const short = await writeChat(database.store, 'short', 100);
+    const short = await writeChat(database.store, 'short', RELAYED);
     const long = await writeChat(database.store, 'long', 100_000 * scale);
     const port = String(await freePort());
     const url = `http://127.0.0.1:${port}`;
