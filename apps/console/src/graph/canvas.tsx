@@ -10,7 +10,7 @@ import {
   ReactFlow,
   ReactFlowProvider,
 } from '@xyflow/react';
-import { useReactFlow, type Edge, type EdgeProps, type Node, type NodeProps } from '@xyflow/react';
+import { useReactFlow, useViewportStore, type Edge, type EdgeProps, type Node, type NodeProps } from '@xyflow/react';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import type { EdgeFile, MemberView } from '#lib/client';
 import { OUTCOMES } from '../chat/outcomes.js';
@@ -44,7 +44,7 @@ function MemberCard({ data: { card, tone }, isConnectable }: NodeProps<CardNode>
     >
       <Face name={card.name} avatar={card.avatar} size={34} />
       <div className="one-line">
-        <Text size="sm" fw={600} truncate>
+        <Text fz="var(--name-size)" lh={1.45} fw={600} truncate>
           {speaker(card.name)}
         </Text>
         <Status status={card.status} detail={card.detail} />
@@ -79,7 +79,10 @@ function EdgeLine({ data }: EdgeProps<Line>): ReactNode {
 const [NODE_TYPES, EDGE_TYPES] = [{ member: MemberCard }, { line: EdgeLine }];
 /** More than this are a grey blur, and slow to draw. */
 const MOST_EDGES = 300;
-const FIT = { padding: '36px', maxZoom: 1.1 } as const;
+/** The top is kept clear for the buttons. */
+const FIT = { padding: { x: '30px', top: '52px', bottom: '24px' }, maxZoom: 1.1 } as const;
+/** Below this zoom a card's small print cannot be read, and gives way to a larger name. */
+const FAR = 0.5;
 
 interface Props {
   cards: Card[];
@@ -108,6 +111,7 @@ function Flow({ cards, edges, shape = edges, entry = cards[0]?.name, pulses, onO
   const layout = useMemo(() => layOut(...(JSON.parse(signature) as [string[], Link[]])), [signature]);
 
   const { fitView } = useReactFlow();
+  const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < FAR);
   const { ref, width, height } = useElementSize<HTMLDivElement>();
   useEffect(() => void fitView(FIT), [fitView, layout, width, height]);
 
@@ -135,18 +139,25 @@ function Flow({ cards, edges, shape = edges, entry = cards[0]?.name, pulses, onO
   );
   const lit = new Map(pulses.map((pulse) => [linkKey(pulse), pulse]));
   const isCrowded = edges.length > MOST_EDGES;
-  const lines = [...new Map<string, Link>([...(isCrowded ? [] : standing), ...lit])].flatMap(
-    ([id, { from, to }]): Line[] => {
-      const [edge, twin] = [standing.get(id), standing.get(linkKey({ from: to, to: from }))];
-      // Two edges with nothing to tell them apart share a line.
-      const way = route(layout, { from, to }, Boolean(twin && (!edge || edge.label || twin.label || editing)));
-      const data = way && { ...way, label: edge?.label, pulse: lit.get(id), isEdge: Boolean(edge) && from !== PERSON };
-      return data ? [{ id, type: 'line', source: from, target: to, ariaLabel: `${speaker(from)} → ${to}`, data }] : [];
-    },
-  );
+  // Lines may share a stretch, so those that are lit are drawn last.
+  const unlit = isCrowded ? [] : [...standing].filter(([id]) => !lit.has(id));
+  const lines = [...unlit, ...lit].flatMap(([id, { from, to }]): Line[] => {
+    const [edge, twin] = [standing.get(id), standing.get(linkKey({ from: to, to: from }))];
+    // Two edges with nothing to tell them apart share a line.
+    const way = route(layout, { from, to }, Boolean(twin && (!edge || edge.label || twin.label || editing)));
+    const data = way && { ...way, label: edge?.label, pulse: lit.get(id), isEdge: Boolean(edge) && from !== PERSON };
+    return data ? [{ id, type: 'line', source: from, target: to, ariaLabel: `${speaker(from)} → ${to}`, data }] : [];
+  });
 
   return (
-    <div className="canvas" ref={ref} data-editing={editing && ''} role="group" aria-label={t('Graph')}>
+    <div
+      className="canvas"
+      ref={ref}
+      data-editing={editing && ''}
+      data-far={isFar || undefined}
+      role="group"
+      aria-label={t('Graph')}
+    >
       <svg className="arrows" aria-hidden>
         {['still', 'wakes', 'answers', 'waits', 'stopped'].map((tone) => (
           <marker

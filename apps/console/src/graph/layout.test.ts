@@ -1,10 +1,11 @@
 import { CARD, layOut, PERSON, route } from './layout.js';
 
 const namesFor = (count) =>
-  ['constructor', '__proto__', ...Array.from({ length: 30 }, (_, at) => `m${at}`)].slice(0, count);
+  ['constructor', '__proto__', ...Array.from({ length: 38 }, (_, at) => `m${at}`)].slice(0, count);
 const SHAPES = {
   'no edges': () => [],
   'a star': ([from, ...others]) => others.map((to) => ({ from, to })),
+  'a tree': (names) => names.slice(1).map((to, at) => ({ from: names[Math.floor(at / 6)], to })),
   'a circle': (names) =>
     names.slice(1).flatMap((to, at) => [{ from: names[at], to }, ...(at === 1 ? [{ from: to, to: names[0] }] : [])]),
   'every edge': (names) => names.flatMap((from) => names.filter((to) => to !== from).map((to) => ({ from, to }))),
@@ -21,6 +22,25 @@ it.each(Object.keys(SHAPES))('lets no two cards overlap, and routes each edge, w
     );
     expect({ count, overlapping }).toEqual({ count, overlapping: [] });
     for (const link of links) expect(route(layout, link, true).path).not.toMatch(/NaN|Infinity/);
+  }
+});
+
+it.each(['no edges', 'a star', 'a tree', 'every edge'])('keeps a team of 40 small enough to read, with %s', (shape) => {
+  const names = namesFor(40);
+  const centres = [...layOut(names, SHAPES[shape](names)).centres.values()];
+  for (const axis of ['x', 'y']) {
+    const places = centres.map((centre) => centre[axis]);
+    expect(Math.max(...places) - Math.min(...places)).toBeLessThan(1300);
+  }
+});
+
+it('leads each line of a folded layer down beside its column, and not through the cards above', () => {
+  const names = namesFor(40);
+  const links = SHAPES['a star'](names);
+  const layout = layOut(names, links);
+  for (const link of links) {
+    const [x] = route(layout, link, false).path.split(' L').at(-2).split(',');
+    for (const { to } of links) expect(Math.abs(layout.centres.get(to).x - x)).toBeGreaterThan(CARD.width / 2);
   }
 });
 

@@ -5,6 +5,7 @@ export const CARD = { width: 204, height: 62 };
 export const PERSON = 'user';
 
 const LARGEST_RING = 16;
+const WIDEST_LAYER = 6;
 
 export interface Point {
   x: number;
@@ -21,6 +22,8 @@ export interface Layout {
   centres: Map<string, Point>;
   /** For a pair whose line must go round other cards: a point on its way. */
   detours: Map<string, Point>;
+  /** For a card in a folded layer: the top of the lane that runs down beside its column. */
+  lanes?: Map<string, Point>;
 }
 
 export const linkKey = ({ from, to }: Link): string => JSON.stringify([from, to]);
@@ -35,7 +38,7 @@ export function layOut(members: string[], links: Link[]): Layout {
     pairs.length > 2 * members.length ||
     (members.length > 2 && pairs.length >= Math.max(members.length, 0.8 * possible));
   if (members.length > LARGEST_RING && (isDense || pairs.length === 0)) return grid(members);
-  return isDense ? ring(members) : layers(members, pairs);
+  return isDense ? ring(members) : folded(layers(members, pairs));
 }
 
 function grid(members: string[]): Layout {
@@ -84,6 +87,31 @@ function layers(members: string[], pairs: Link[]): Layout {
   return { centres: new Map(centres), detours };
 }
 
+/** A wide layer would shrink the whole graph to a line. It is folded into columns, which keeps neighbours together. */
+function folded(layout: Layout): Layout {
+  // Dagre puts the first of equals on the right.
+  const byHeight = new Map<number, string[]>();
+  for (const [name, { y }] of [...layout.centres].sort(([, a], [, b]) => a.y - b.y || b.x - a.x))
+    byHeight.set(y, [...(byHeight.get(y) ?? []), name]);
+  const all = [...byHeight.values()];
+  if (all.every((layer) => layer.length <= WIDEST_LAYER)) return layout;
+
+  const mostColumns = Math.max(4, Math.ceil(Math.sqrt(layout.centres.size * 0.7)));
+  const [centres, lanes] = [new Map<string, Point>(), new Map<string, Point>()];
+  let top = 0;
+  for (const layer of all) {
+    const rows = Math.ceil(layer.length / mostColumns);
+    const columns = Math.ceil(layer.length / rows);
+    for (const [at, name] of layer.entries()) {
+      const x = (Math.floor(at / rows) - (columns - 1) / 2) * (CARD.width + 44);
+      centres.set(name, { x, y: top + (at % rows) * (CARD.height + 36) });
+      if (rows > 1) lanes.set(name, { x: x - CARD.width / 2 - 26, y: top - CARD.height / 2 });
+    }
+    top += rows * (CARD.height + 36) + 70;
+  }
+  return { centres, lanes, detours: new Map() };
+}
+
 /** Where the line from a card's middle towards a point leaves the card. */
 function rim(centre: Point, towards: Point): Point {
   const [dx, dy] = [towards.x - centre.x, towards.y - centre.y];
@@ -97,6 +125,21 @@ function along([start, control, end]: [Point, Point, Point], share: number): Poi
   return { x: mix('x'), y: mix('y') };
 }
 
+/** From a card, down a lane, and into the side of another. Straight lines would make a column look like a chain. */
+function byLane(upper: Point, lane: Point, lower: Point, isUpwards: boolean): { path: string; middle: Point } {
+  const [foot, side] = [upper.y + CARD.height / 2 + 5, lower.x - CARD.width / 2 - 2];
+  const halfway = (foot + lane.y) / 2;
+  const points = [
+    [upper.x, foot],
+    [upper.x, halfway],
+    [lane.x, halfway],
+    [lane.x, lower.y],
+    [side, lower.y],
+  ];
+  if (isUpwards) points.reverse();
+  return { path: `M${points.join(' L')}`, middle: { x: lower.x, y: lower.y - CARD.height / 2 - 16 } };
+}
+
 /** How far aside a curve may swing to miss the cards on its way, least first. */
 const SWINGS = [0, 100, -100, 200, -200, 300, -300, 400, -400, 500, -500];
 const SAMPLES = Array.from({ length: 19 }, (_, at) => (at + 1) / 20);
@@ -106,12 +149,15 @@ const SAMPLES = Array.from({ length: 19 }, (_, at) => (at + 1) / 20);
  * edge carries has no room kept for it, and swings round the cards in its way.
  */
 export function route(
-  { centres, detours }: Layout,
+  { centres, detours, lanes }: Layout,
   link: Link,
   bends: boolean,
 ): { path: string; middle: Point } | undefined {
   const [from, to] = [centres.get(link.from), centres.get(link.to)];
   if (!from || !to || from === to) return undefined;
+  const [down, up] = [lanes?.get(link.to), lanes?.get(link.from)];
+  if (down && from.y < down.y) return byLane(from, down, to, false);
+  if (up && to.y < up.y) return byLane(to, up, from, true);
   const halfway = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   const through = detours.get(pairKey(link)) ?? halfway;
   const curveFor = (swing: number): [Point, Point, Point] => {
