@@ -7,6 +7,7 @@ import type { Noted, ToolUse } from './lines.js';
 
 const STATUSES: Partial<Record<ToolUse['status'], [Phrase, string]>> = {
   open: ['under way', 'gray'],
+  gated: ['waits for approval', 'yellow'],
   error: ['failed', 'red'],
   unknown: ['outcome unknown', 'yellow'],
   denied: ['denied', 'red'],

@@ -36,7 +36,7 @@ function Lines({
   reopen,
 }: Props & { reopen: (next: (count: number) => number) => void }): ReactNode {
   const team = useTeam();
-  const { told, error, drafts, heard, earlier } = useConversation(thread);
+  const { told, error, drafts, heard, earlier, gaps } = useConversation(thread);
   const scroller = useRef<HTMLDivElement>(null);
   const messages = new Map(told?.lines.flatMap((line) => (line.kind === 'message' ? [[line.seq, line.message]] : [])));
   const latest = [...messages.values()].at(-1);
@@ -75,6 +75,16 @@ function Lines({
         return <Gate approval={line.approval} />;
     }
   };
+  const drawGaps = (from: number, to: number): ReactNode =>
+    gaps.all
+      .filter(({ after }) => after >= from && after < to)
+      .map((gap) => (
+        <div key={`${gap.chain} ${gap.after}`} className="aside">
+          <Button variant="subtle" size="compact-xs" loading={gaps.isFilling} onClick={() => gaps.fill(gap)}>
+            {t('Look for more steps here')}
+          </Button>
+        </div>
+      ));
 
   return (
     <Loaded query={{ data: told, error }}>
@@ -103,6 +113,7 @@ function Lines({
                   <Fragment key={line.key}>
                     {isNewDay && <Divider label={day(line.time)} color="var(--line)" mx={18} my="xs" />}
                     {draw(line, isNewDay ? undefined : before)}
+                    {drawGaps(before ? line.seq : 0, lines[at + 1]?.seq ?? Infinity)}
                   </Fragment>
                 );
               })}

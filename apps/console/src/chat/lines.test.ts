@@ -50,3 +50,12 @@ it('gives each tool call its own result when turns interleave, and closes those 
   ]);
   expect(busy).toEqual(['bob']);
 });
+
+it('does not call a tool under way while it waits for approval', () => {
+  const events = [
+    event(3, 'model.answered', { turn: 2, agent: 'ann', parts: [tool('mail')] }),
+    event(4, 'approval.requested', { turn: 2, until: 0 }),
+    event(5, 'approval.decided', { approval: 4 }),
+  ];
+  expect([2, 3].map((count) => told(events.slice(0, count)).lines[0].tool.status)).toEqual(['gated', 'open']);
+});

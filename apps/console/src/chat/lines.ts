@@ -12,7 +12,7 @@ export interface ToolUse {
   agent: string;
   name: string;
   arguments: object;
-  status: EventOf<'tool.finished'>['data']['status'] | 'open';
+  status: EventOf<'tool.finished'>['data']['status'] | 'open' | 'gated';
   result?: string;
 }
 
@@ -57,6 +57,7 @@ export function tell({ team, messages, events, gates }: Known): Told {
   const agents = new Map<number, string>();
   const openTurns = new Set<number>();
   const openTools = new Map<number, ToolUse[]>();
+  const gated = new Map<number, ToolUse>();
   const mentions = new Map<number, Mention>();
   const addMessage = (message: MessageView): unknown => {
     const { id: seq, time } = message;
@@ -123,7 +124,9 @@ export function tell({ team, messages, events, gates }: Known): Told {
         if (tool) Object.assign(tool, { status: event.data.status, result: event.data.result ?? tool.result });
         break;
       }
-      case 'approval.requested':
+      case 'approval.requested': {
+        const tool = openTools.get(event.data.turn)?.[0];
+        if (tool) gated.set(seq, Object.assign(tool, { status: 'gated' }));
         addGate({
           ...event.data,
           id: seq,
@@ -133,7 +136,10 @@ export function tell({ team, messages, events, gates }: Known): Told {
           expires_at: new Date(event.data.until).toISOString(),
         });
         break;
+      }
       case 'approval.decided': {
+        const tool = gated.get(event.data.approval);
+        if (tool?.status === 'gated') tool.status = 'open';
         const line = lines.get(`${event.data.approval}`);
         if (line?.kind === 'approval') line.approval.decided = { ...event.data, id: event.data.approval };
         break;

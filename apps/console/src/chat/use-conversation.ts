@@ -2,8 +2,8 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
 import type { TokenView, WireEvent } from '#lib/client';
 import { useFeed, useTeam } from '../api/live-team.js';
-import { isOutage, POLL, useAll } from '../api/queries.js';
-import { readPage, ThreadFilter } from './history.js';
+import { isOutage, POLL, useAct, useAll } from '../api/queries.js';
+import { readGap, readPage, ThreadFilter, type Gap } from './history.js';
 import { tell, type Told } from './lines.js';
 
 export interface Conversing {
@@ -14,6 +14,8 @@ export interface Conversing {
   /** How many events have come since it was opened. */
   heard: number;
   earlier: { load: () => void; isLoading: boolean } | undefined;
+  /** Where steps may be missing from what is told, until they are asked for. */
+  gaps: { all: Gap[]; fill: (gap: Gap) => void; isFilling: boolean };
 }
 
 /** One thread, from its latest page on. It must be remounted for another thread. */
@@ -22,6 +24,7 @@ export function useConversation(thread: string): Conversing {
   const [opening] = useState(Math.random);
   const [live, setLive] = useState<WireEvent[]>([]);
   const [drafts, setDrafts] = useState<TokenView[]>([]);
+  const [filled, setFilled] = useState<(Gap & { events: WireEvent[] })[]>([]);
 
   // The feed is heard from before this is read, so nothing falls between the two.
   const history = useInfiniteQuery({
@@ -36,6 +39,10 @@ export function useConversation(thread: string): Conversing {
     retryDelay: POLL,
   });
   const gates = useAll('approval.list', { team }).data;
+  const fill = useAct(async (gap: Gap) => {
+    const events = await readGap(team, thread, gap);
+    setFilled((before) => [...before, { ...gap, events }]);
+  });
 
   useFeed((item) => {
     if (item.type === 'token') return setDrafts((before) => extended(before, item.data));
@@ -52,7 +59,10 @@ export function useConversation(thread: string): Conversing {
     for (const { chain } of messages) filter.learn(chain);
     // A page's events reach back into the next page, whose messages must not be shown before it is.
     const start = pages.at(-1)?.next ? (pages.at(-1)?.messages[0]?.id ?? 0) : 0;
-    const events = [...pages.flatMap((page) => page.events), ...live.filter((event) => filter.takes(event))];
+    const events = [
+      ...[...pages, ...filled].flatMap((read) => read.events),
+      ...live.filter((event) => filter.takes(event)),
+    ];
     const { lines, busy } = tell({
       team,
       messages,
@@ -61,7 +71,7 @@ export function useConversation(thread: string): Conversing {
     });
     const isWaiting = (seq: number): boolean => gates?.some(({ id }) => id === seq) ?? false;
     return { filter, told: { lines: lines.filter(({ seq }) => seq >= start || isWaiting(seq)), busy } };
-  }, [team, thread, pages, live, gates]);
+  }, [team, thread, pages, filled, live, gates]);
 
   return {
     told,
@@ -71,6 +81,13 @@ export function useConversation(thread: string): Conversing {
     earlier: history.hasNextPage
       ? { load: () => void history.fetchNextPage(), isLoading: history.isFetchingNextPage }
       : undefined,
+    gaps: {
+      all: (pages ?? [])
+        .flatMap((page) => page.gaps)
+        .filter((gap) => !filled.some(({ chain, after }) => chain === gap.chain && after <= gap.after)),
+      fill: fill.mutate,
+      isFilling: fill.isPending,
+    },
   };
 }
 
