@@ -112,6 +112,36 @@ describeWith(['chromium'], 'the console under strain', () => {
     await see('ann confirmed the ACK');
   });
 
+  it('finds a tool call that lies far from every message', async () => {
+    const gates = [latch(), latch()];
+    const muster = await serve({
+      async behave({ step }) {
+        await gates[step].opened;
+        return step === 0 ? [call('team_state_write', { key: 'needle', value: 1 })] : 'Written.';
+      },
+    });
+    await muster.team('desk', ['ann']);
+    const { chain } = await muster.call('message.post', { team: 'desk', text: 'Write it.' });
+    const write = (_, at) => muster.call('state.put', { team: 'desk', key: 'hay', value: at });
+    const fillLog = async (hundreds) => {
+      for (let done = 0; done < hundreds; done++) await Promise.all(Array.from({ length: 100 }, write));
+    };
+    await fillLog(16);
+    gates[0].open();
+    await eventually(() => muster.requests.length === 2);
+    await fillLog(3);
+    gates[1].open();
+    await muster.call('chain.get', { team: 'desk', chain, wait: 60 });
+
+    const { button, chat, see, messages } = await openConsole(muster, CHAT);
+    await see('Written.', chat);
+    expect(await chat.getByText('needle').count()).toBe(0);
+    await button('Look for more steps here').click();
+    await see('needle', chat);
+    await button('Look for more steps here').waitFor({ state: 'detached' });
+    expect(await messages()).toEqual(['Write it.', 'Written.']);
+  });
+
   it('shows script tags, event handlers and remote images as text', async () => {
     const remote = await endpoint(() => ({}));
     const name = '<img src=x onerror=window.ran=1>';
@@ -169,6 +199,24 @@ describeWith(['chromium'], 'the console under strain', () => {
     await box.press('Enter');
     await see('리서처 · 깨움');
     expect((await muster.events('desk', 'message.posted')).map(({ data }) => data.text)).toEqual(['@리서처 안녕']);
+  });
+
+  it.each(['en-US', 'ko-KR'])('loads less than 300 kB at first, in %s', async (locale) => {
+    const muster = await serve();
+    await muster.team('desk', [{ name: 'ann', tools: ['computer'] }]);
+    const places = { '/welcome': 'main h2', [CHAT]: 'textarea', '/agents/bot/desk/ann': 'textarea' };
+    for (const [path, shown] of Object.entries(places)) {
+      const { page } = await openConsole(muster, path, { locale });
+      await page.locator(shown).first().waitFor();
+      const bytes = await page.evaluate(async () => {
+        await document.fonts.ready;
+        const files = performance.getEntries().filter(({ name }) => !name.includes('/v1/'));
+        return files.reduce((sum, { encodedBodySize = 0 }) => sum + encodedBodySize, 0);
+      });
+      expect(bytes).toBeGreaterThan(200_000);
+      expect(bytes).toBeLessThan(300_000);
+      await page.close();
+    }
   });
 
   it('asks for a token, offers a viewer nothing to change, and notices when the token is revoked', async () => {

@@ -1,4 +1,7 @@
 import { createTheme, type CSSVariablesResolver, type MantineThemeOverride } from '@mantine/core';
+import { language } from '../language/language.js';
+
+const SYSTEM_FONTS = "system-ui, 'Apple SD Gothic Neo', 'Malgun Gothic', 'Noto Sans CJK KR', sans-serif";
 
 // prettier-ignore
 const PALETTE = {
@@ -19,7 +22,8 @@ export function theme(close: string): MantineThemeOverride {
     radius: { sm: '5px', md: '7px', lg: '11px' },
     respectReducedMotion: true,
     cursorType: 'pointer',
-    fontFamily: "'Inter Variable', system-ui, 'Apple SD Gothic Neo', 'Malgun Gothic', 'Noto Sans CJK KR', sans-serif",
+    // Inter has no Hangul, so in Korean it is not worth its 49 kB.
+    fontFamily: language === 'ko' ? SYSTEM_FONTS : `'Inter Variable', ${SYSTEM_FONTS}`,
     fontSizes: { xs: '0.75rem', sm: '0.8125rem', md: '0.875rem', lg: '1rem', xl: '1.25rem' },
     headings: {
       fontWeight: '600',
