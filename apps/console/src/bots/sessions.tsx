@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { useTeam } from '../api/live-team.js';
 import { useRead } from '../api/queries.js';
+import { useMay } from '../api/role.js';
 import { t } from '../language/language.js';
 import { botPath, threadPath } from '../paths.js';
 import { IconButton } from '../ui/buttons.js';
@@ -14,7 +15,7 @@ export function Sessions({ agent }: { agent: string }): ReactNode {
   const sessions = useRead('session.list', { team, agent, limit: 20 }).data?.items ?? [];
   const [params, setParams] = useSearchParams();
   const current = params.get('session');
-  const add = (
+  const add = useMay('member') && (
     <IconButton label={t('New session')} onClick={() => setParams({ session: Date.now().toString(36) })}>
       <Plus />
     </IconButton>

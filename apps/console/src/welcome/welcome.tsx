@@ -23,7 +23,7 @@ export default function Welcome(): ReactNode {
   const model = models.data?.items.find(({ alias }) => alias === 'default')?.model;
   const hasModel = Boolean(model) && model !== 'scripted';
   const hasExample = useContacts().some((contact) => isOwnTeam(contact) && contact.name === EXAMPLE_TEAM.name);
-  const mayOwn = useMay('owner');
+  const [mayOwn, mayPost] = [useMay('owner'), useMay('service')];
   const [dialog, open] = useDialog();
   const [, navigate] = useLocation();
   const tryExample = useAct(async () => {
@@ -56,7 +56,11 @@ export default function Welcome(): ReactNode {
                     : t('An editor, a researcher and a writer play a script. It needs no model and no key.')
                 }
               >
-                <Button loading={tryExample.isPending} onClick={() => tryExample.mutate()}>
+                <Button
+                  disabled={hasExample ? !mayPost : !mayOwn}
+                  loading={tryExample.isPending}
+                  onClick={() => tryExample.mutate()}
+                >
                   {t('Try the example')}
                 </Button>
               </Step>
