@@ -1,7 +1,8 @@
 import type { JsonObject } from '#lib/json';
 import type { Member } from '#lib/team';
 
-const NO_MODEL = 'I am playing a script, not thinking. Give me a model with "muster provider add".';
+const NO_MODEL =
+  'I am playing a script, not thinking. Give me a model with "Connect a model" in the console, or "muster provider add".';
 
 const PLAN = {
   name: 'writing',
