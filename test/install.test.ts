@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -49,6 +49,7 @@ async function installAndTry(source) {
   writeFileSync(join(project, 'package.json'), '{"private": true}');
   await run(project, 'npm', 'install', source);
 
+  expect(existsSync(join(project, 'node_modules/muster/dist/console/index.html'))).toBe(true);
   const bin = join(project, 'node_modules/.bin/muster');
   expect(await run(project, bin, '--version')).toMatch(/^\d+\.\d+\.\d+/);
   const muster = cli({}, bin);
