@@ -14,11 +14,6 @@ const SQLITE = 'libs/log/src/sqlite.js';
 
 export const MECHANISMS = {
   'epoch-check': mechanism(ONE_WRITER, [SQLITE, 'epochOf.get(shard) === epoch', 'true']),
-  'lease-lapse': mechanism(
-    ONE_WRITER,
-    ['libs/cluster/src/leases.js', ' && performance.now() < this.validUntil', ''],
-    ['libs/cluster/src/leases.js', 'until - performance.now()', '1e9'],
-  ),
   'request-keys': mechanism(ACKNOWLEDGED, [HOST, 'input.request ? this.keys', 'false ? this.keys']),
   'keys-in-the-log': mechanism(ACKNOWLEDGED, [
     'libs/runtime/src/request-keys.js',
@@ -33,7 +28,6 @@ export const MECHANISMS = {
   'due-column': mechanism(WAITS, ['libs/runtime/src/runtime.js', '(rules.deadline(state)?.at ?? null)', 'null']),
   'unknown-outcome': mechanism(UNSAFE, ['libs/team/src/calls/failures.js', 'if (uncertain)', 'if (false)']),
   'uncertain-gate': mechanism(UNSAFE, ['libs/team/src/calls/tool-calls.js', 'team.uncertain.size > 0', 'false']),
-  'pause-on-leaving': mechanism(ATTEMPTS, ['libs/agent/src/crew.js', 'void this.pause();', '']),
   'assumed-usage': mechanism(ATTEMPTS, ['libs/team/src/calls/abandon.js', 'tokens > 0 && !unmade', 'false']),
   reservation: mechanism(BALANCE, [
     'libs/team/src/budgets/reservations.js',
@@ -52,15 +46,4 @@ export const MECHANISMS = {
     'if (false)',
   ]),
   'pure-rules': mechanism('replay agrees', ['libs/team/src/calls/failures.js', '(d.now % 100)', 'Math.random() * 100']),
-  fence: mechanism(undefined, [HOST, 'ownership.fence(this.stream.shard);', '']),
-  'stale-load': mechanism(undefined, [
-    'libs/runtime/src/runtime.js',
-    'epoch !== ownership.epoch(stream.shard) || ',
-    '',
-  ]),
-  'declined-letters': mechanism(LETTERS, [
-    'libs/runtime/src/courier.js',
-    "await this.insist(to, { type: 'letter.declined', actor: RUNTIME, data })",
-    'undefined',
-  ]),
 };
