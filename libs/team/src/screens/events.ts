@@ -45,8 +45,6 @@ export function emptyScreenState(): ScreenState {
   return { held: new Map(), waits: new Map() };
 }
 
-export type ScreenLetter = never;
-
 export interface ScreenInputs {
   'take_over.requested': Holder & { agent: string };
   'hand_back.requested': { agent: string; by: string; note?: string };
