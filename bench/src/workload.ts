@@ -20,6 +20,15 @@ export function randomText(): string {
   return text;
 }
 
+/** Makes `count` things, `LANES` at a time. */
+export async function each(count: number, make: (at: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    while (next < count) await make(next++);
+  };
+  await Promise.all(Array.from({ length: LANES }, lane));
+}
+
 export interface TurnOutput {
   state: string;
   message: string;

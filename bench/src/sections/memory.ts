@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as delay } from 'node:timers/promises';
+import type { Posted } from '../../../dist/libs/api/src/index.js';
 import { newDatabase, STORE_KINDS, type StoreKind } from '../muster/database.js';
-import { relayTeam, runChain } from '../muster/relay.js';
+import { chainEnd, relayTeam } from '../muster/relay.js';
 import { startSlowProvider } from '../muster/slow-provider.js';
 import { serve } from '../muster/transports.js';
-import { medians, table, type Section } from '../section.js';
-import { AGENTS, LANES, requireTurns } from '../workload.js';
+import { figure, medians, table, type Section } from '../section.js';
+import { each, randomText, requireTurns } from '../workload.js';
 
 const IDLE_AGENTS = 100_000;
 const MEMBERS = 10;
@@ -17,43 +17,40 @@ function pss(pid: number | undefined): number {
 }
 
 /** One server makes all of the teams, and is not restarted, so whatever that leaves behind is counted. */
-async function measure(kind: StoreKind, scale: number): Promise<Record<'fresh' | 'busy', number>> {
-  using provider = await startSlowProvider(ANSWER, { asked: () => undefined, answered: () => undefined });
+async function measure(kind: StoreKind, scale: number): Promise<Record<'fresh' | 'peak' | 'busy', number>> {
+  let [calls, busy] = [0, 0];
+  const listener = { asked: () => (busy = Math.max(busy, ++calls)), answered: () => calls-- };
+  using provider = await startSlowProvider(ANSWER, listener);
   await using database = await newDatabase(kind);
   const settings = { MUSTER_COMPATIBLE_URL: provider.url, MUSTER_COMPATIBLE_CONCURRENCY: String(BUSY_AGENTS) };
   await using remote = await serve({ ...database.env, ...settings }, ['http']);
   const [client, { pid }] = [{ call: remote.via.http }, remote.server.child];
   const fresh = pss(pid);
-
-  let left = Math.ceil((IDLE_AGENTS * scale) / MEMBERS);
-  const make = async (): Promise<void> => {
-    while (left > 0) await client.call('team.apply', relayTeam(`idle-${left--}`, MEMBERS));
-  };
-  await Promise.all(Array.from({ length: LANES }, make));
-
-  const teams = Array.from({ length: Math.ceil(BUSY_AGENTS * Math.min(scale, 1)) }, (_, at) => `busy-${at}`);
-  const work = Promise.all(
-    teams.map(async (team, at) => {
-      await delay((at * ANSWER) / teams.length);
-      await client.call('team.apply', { ...relayTeam(team), model: 'compatible/slow' });
-      await runChain(client, team);
-    }),
+  await each(Math.ceil((IDLE_AGENTS * scale) / MEMBERS), (at) =>
+    client.call('team.apply', relayTeam(`idle-${at}`, MEMBERS)),
   );
-  let busy = 0;
-  for (let waited = 0; waited < ANSWER * AGENTS.length; waited += 250) {
-    await delay(250);
-    busy = Math.max(busy, pss(pid));
-  }
-  await work;
-  requireTurns(await remote.server.call('turns'), teams.length);
-  return { fresh, busy };
+
+  let peak = 0;
+  const timer = setInterval(() => (peak = Math.max(peak, pss(pid))), 250);
+  using sampling = { [Symbol.dispose]: () => clearInterval(timer) };
+  // With a connection for each team, a server that is short of CPU could not accept them in time.
+  const posts: Posted[] = [];
+  await each(Math.ceil(BUSY_AGENTS * Math.min(scale, 1)), async (at) => {
+    await client.call('team.apply', { ...relayTeam(`busy-${at}`), model: 'compatible/slow' });
+    posts[at] = await client.call('message.post', { team: `busy-${at}`, text: randomText() });
+  });
+  for (const [at, posted] of posts.entries()) await chainEnd(client, `busy-${at}`, posted);
+  sampling[Symbol.dispose]();
+  requireTurns(await remote.server.call('turns'), posts.length);
+  return { fresh, peak, busy };
 }
 
 export const memory: Section = {
   title: 'Memory',
   async run({ scale }) {
     const results = await medians(STORE_KINDS, 1, (kind) => measure(kind, scale));
-    const rows = results.map(([kind, { fresh, busy }]) => [kind, fresh, busy]);
-    return table(['store', 'just started, MB', 'peak with 100,000 idle agents and 1,000 busy, MB'], rows);
+    const rows = results.map(([kind, { fresh, peak, busy }]) => [kind, fresh, peak, busy]);
+    const idle = figure(IDLE_AGENTS * scale);
+    return table(['store', 'just started, MB', `peak with ${idle} idle agents, MB`, 'model calls at once'], rows);
   },
 };

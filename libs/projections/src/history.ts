@@ -114,7 +114,7 @@ export async function readLastRead(host: TeamHost, member: Member, thread: strin
 export async function readEntries(host: TeamHost, member: Member, thread: string, before: Seq): Promise<Seq[]> {
   await host.projected();
   const seqs = await findTranscript(host.facilities.store, host.stream.id, member, thread, before);
-  return entriesOf((await host.journal.at(seqs)) as TeamEvent[]);
+  return entriesOf(await host.journal.at(seqs));
 }
 
 /** The entries that a member's ended turns and summaries, in the log's order, leave in its transcript. */

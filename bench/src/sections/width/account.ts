@@ -4,7 +4,7 @@ import type { InputOf } from '../../../../dist/libs/api/src/index.js';
 import type { StoreLocation } from '../../../../dist/libs/log/src/index.js';
 import { caughtUp, openMuster } from '../../muster/node.js';
 import { WAIT, type Caller } from '../../muster/relay.js';
-import { LANES, randomText } from '../../workload.js';
+import { each, randomText } from '../../workload.js';
 
 export interface Size {
   teams: number;
@@ -64,14 +64,6 @@ export function wideTeam(account: Account, description = ''): InputOf<'team.appl
       { agent, from: 'user', say: 'Here is what I found. '.repeat(10) },
     ]),
   };
-}
-
-async function each(count: number, make: (at: number) => Promise<unknown>): Promise<void> {
-  let next = 0;
-  const lane = async (): Promise<void> => {
-    while (next < count) await make(next++);
-  };
-  await Promise.all(Array.from({ length: LANES }, lane));
 }
 
 async function settle({ call }: Caller, team: string, { chain = 0 }: { chain?: number }): Promise<void> {
