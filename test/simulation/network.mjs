@@ -1,9 +1,6 @@
 // NATS as the nodes' Nest microservices see it: messages are dropped, doubled, delayed and so put out of order.
 import { ServerNats } from '@nestjs/microservices';
 
-let network;
-ServerNats.prototype.createNatsClient = async () => network.connect();
-
 export class Network {
   /** The share of messages that something happens to. */
   trouble = 0;
@@ -12,7 +9,7 @@ export class Network {
 
   constructor(world) {
     this.world = world;
-    network = this;
+    ServerNats.prototype.createNatsClient = async () => this.connect();
   }
 
   #carry(from, to, arrive) {

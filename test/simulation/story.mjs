@@ -10,7 +10,7 @@ import { eventsIn, Log } from './logs.mjs';
 import { Network } from './network.mjs';
 import { Nodes } from './nodes.mjs';
 import { People } from './people.mjs';
-import { realTurn, World } from './world.mjs';
+import { beginWorld, realTurn } from './world.mjs';
 
 const BUSY_TIME = 20_000;
 /** Longer than a lease, a courier's longest pause and the teams' time-outs. */
@@ -118,7 +118,7 @@ async function play(world, logs) {
 
 /** `digest` covers every event of every log, and so tells whether two runs were the same. */
 export async function simulate(seed) {
-  const [world, read] = [new World(seed), new Map()];
+  const [world, read] = [beginWorld(seed), new Map()];
   unhandled = [];
   const run = await world.run(() => play(world, read)).catch((error) => ({ error }));
   await realTurn();

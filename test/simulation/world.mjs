@@ -52,7 +52,7 @@ const loading = new Set();
  * Runs one step at a time, each to the end of its promises. Processes reach each other only through steps, so whatever
  * code is running belongs to `current`.
  */
-export class World {
+class World {
   now = 0;
   outside = new Process('outside');
   current = this.outside;
@@ -62,7 +62,6 @@ export class World {
   constructor(seed) {
     this.dice = new Dice(seed);
     this.entropy = new Dice(`entropy ${seed}`);
-    world = this;
   }
 
   after(delay, process, run) {
@@ -169,8 +168,12 @@ const randomBytes = (size) => Buffer.from(Array.from({ length: size }, () => wor
 export const realTurn = timers.setImmediate;
 export const realNow = performance.now.bind(performance);
 
-/** Libraries may read the time as they are loaded. */
-new World(0);
+export function beginWorld(seed) {
+  return (world = new World(seed));
+}
+
+// Libraries may read the time as they are loaded.
+beginWorld(0);
 Object.assign(globalThis, {
   setTimeout: (callback, delay, ...args) => new Timer(() => callback(...args), Math.max(1, delay || 0)),
   setInterval: (callback, delay) => new Timer(callback, delay, true),
