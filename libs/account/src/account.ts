@@ -122,8 +122,8 @@ function decide<Type extends keyof AccountInputs>(
 
 export const accountRules: Rules<Account, AccountInputs, AccountEvents> = {
   kind: ACCOUNT.kind,
-  version: 1,
-  snapshotVersion: 1,
+  version: 2,
+  snapshotVersion: 2,
   initial: () => ({
     seq: 0,
     time: 0,

@@ -1,4 +1,4 @@
-import { decode, freeze, saveSnapshot, SNAPSHOT_GAP, storeDown, type Store, type StreamRef } from '#lib/log';
+import { decode, freeze, gapAfter, saveSnapshot, storeDown, type Store, type StreamRef } from '#lib/log';
 import type { Seq } from '#lib/rules';
 import { notHere, type Runtime } from '#lib/runtime';
 import { CACHE_TABLES, rulesFor } from './kinds.js';
@@ -11,12 +11,13 @@ export async function takeSnapshots(store: Store, stream: StreamRef): Promise<vo
   const state = rules.initial();
   const log = await StoredLog.open(store, stream.id);
   const last = await log.last();
-  let saved = 0;
+  let [saved, gap] = [0, gapAfter(0)];
   for await (const { lines, head } of log.pages(0)) {
     for (const line of lines) apply(rules, state, decode(line));
-    if (head.seq - saved < SNAPSHOT_GAP && (head.seq < last || saved === 0)) continue;
-    await saveSnapshot(store, stream.id, rules.snapshotVersion, head, freeze(state));
-    saved = head.seq;
+    if (head.seq - saved < gap && (head.seq < last || saved === 0)) continue;
+    const frozen = freeze(state);
+    await saveSnapshot(store, stream.id, rules.snapshotVersion, head, frozen);
+    [saved, gap] = [head.seq, gapAfter(frozen.length)];
   }
 }
 

@@ -18,7 +18,7 @@ import { USAGE, usage } from './usage.js';
 
 const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, peersModels, missionsModels];
 
-export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(1, [
+export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(2, [
   {
     tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS],
     projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, history],
@@ -29,7 +29,7 @@ export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(1, [
   ...GROUPS.map((group) => group.team),
 ]);
 
-export const accountReadModels: ReadModels<AccountEvent> = combine<AccountEvent>(1, [
+export const accountReadModels: ReadModels<AccountEvent> = combine<AccountEvent>(2, [
   {
     tables: [SERVICE_TOOLS],
     projections: [serviceTools],

@@ -148,8 +148,8 @@ const CALLS_LOST: TeamInput = { type: 'calls.lost', data: {}, actor: RUNTIME };
 
 export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
   kind: 'team',
-  version: 1,
-  snapshotVersion: 1,
+  version: 2,
+  snapshotVersion: 2,
   initial: emptyTeam,
   evolve,
   decide,

@@ -18,7 +18,7 @@ import { linkKey, type Link } from './layout.js';
 
 /** All that can be done on the canvas can be done here with a keyboard. */
 export function GraphEditor({ pick }: { pick: (link?: Link) => void }): ReactNode {
-  const { name: team, edges, members } = useTeam();
+  const { name: team, edges, lists_edges, members } = useTeam();
   const remove = useChange('edge.delete');
   const add = (
     <Button variant="default" leftSection={<Plus />} disabled={members.length < 2} onClick={() => pick()}>
@@ -35,7 +35,12 @@ export function GraphEditor({ pick }: { pick: (link?: Link) => void }): ReactNod
       </Section>
       <Section title={t('Who may wake whom')} action={add}>
         <Quiet>{t('Drag from the dot under a member to another to draw an edge.')}</Quiet>
-        <Listing query={{ data: edges }} hint={t('There are no edges, so only you can wake a member.')}>
+        <Listing
+          query={{ data: edges }}
+          hint={
+            lists_edges ? t('There are no edges, so only you can wake a member.') : t('Everyone may wake everyone.')
+          }
+        >
           {({ from, to, label }) => {
             const name = `${from} → ${to}`;
             return (
