@@ -65,6 +65,8 @@ it(
   'works when installed from a tarball',
   async () => {
     const copy = await copyOfCheckout();
+    // Packing builds only what has changed since. The other test builds from nothing.
+    cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
     const tarball = (await run(copy, 'npm', 'pack', '--silent')).trim().split('\n').at(-1);
     await installAndTry(join(copy, tarball));

@@ -113,6 +113,7 @@ it('keeps every promise, whatever agents, people and the clock do', () => {
           'task_create.requested',
           'state_delete.requested',
           'letter.received',
+          'letter.declined',
           'team.forked',
           'team.erased',
         ].includes(type),
