@@ -49,11 +49,21 @@ const BACKDROP = `<channel name="xfce4-desktop" version="1.0">
 /** A Chromium from the menu would have neither the bot's profile nor its settings. The rest would start nothing. */
 const NOT_IN_MENU = 'chromium xfce4-web-browser xfce4-session-logout xfce4-mail-reader xfce4-file-manager';
 
+/** Xfce's own entry for a terminal comes with its settings manager, which a screen does not need. */
+const TERMINAL = `[Desktop Entry]
+Type=Application
+Name=Terminal
+Exec=xfce4-terminal
+Icon=org.xfce.terminal
+Categories=X-Xfce-Toplevel;
+`;
+
 const FURNISH = `set -e; cd; settings=.config/xfce4/xfconf/xfce-perchannel-xml menu=.local/share/applications
   mkdir -p $settings $menu
   [ -e $settings/xfce4-panel.xml ] || printf %s "$1" >$settings/xfce4-panel.xml
   [ -e $settings/xfce4-desktop.xml ] || printf %s "$2" >$settings/xfce4-desktop.xml
   for name in ${NOT_IN_MENU}; do printf '[Desktop Entry]\\nHidden=true\\n' >$menu/$name.desktop; done
+  printf %s "$3" >$menu/xfce4-terminal-emulator.desktop
   printf "$(cat)" >"$TMPDIR/authority"`;
 
 /** Xfce without its session manager, which would start key agents and whatever the machine's users start at login. */
@@ -74,7 +84,7 @@ async function started(name: string, channel: Channel): Promise<void> {
 
 /** Starts Xvnc and Xfce, and gives Xvnc once the desktop is drawn. */
 export async function startDesktop(shell: Shell, geometry: string): Promise<Channel> {
-  await shell.run(FURNISH, [PANEL, BACKDROP], authority());
+  await shell.run(FURNISH, [PANEL, BACKDROP, TERMINAL], authority());
   const xvnc = shell.start(`${ON_DISPLAY} ${XVNC}`, geometry);
   await started('Xvnc', xvnc);
   await started('Xfce', shell.start(`${ON_DISPLAY} ${XFCE}`));
