@@ -1,4 +1,4 @@
-// npm run chaos. CHAINS and SEED change the run; SOAK=30m runs without faults for that long, and reports memory.
+// npm run chaos. CHAINS and SEED change the run; SOAK=30m runs without faults for that long, and checks memory.
 import { execFileSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import ms from 'ms';
@@ -17,6 +17,8 @@ const NAMES = ['n1', 'n2', 'n3'];
 const TEAMS = Array.from({ length: 48 }, (_, n) => `team${n}`);
 /** Each kind of fault comes this often. */
 const ROUNDS = 3;
+/** By how much a node's memory may grow from a soak's second third to its last. The first is for warming up. */
+const GROWTH = 1.1;
 
 const random = seeded(Number(SEED));
 const pick = (items) => items[Math.floor(random() * items.length)];
@@ -120,18 +122,30 @@ async function soak() {
   const { nodes, load, outside, audit } = await startUnderLoad(behave);
   const megabytes = ({ child }) => Math.round(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)]) / 1024);
   say(['seconds', 'chains', ...NAMES.map((name) => `${name} MiB`)].join('\t'));
+  const samples = [];
   for (let sample = 1; sample <= 15; sample++) {
-    await delay(ms(SOAK) / 15);
+    // A node that stood still would not grow either.
+    await Promise.all([delay(ms(SOAK) / 15), load.progress()]);
     outside.asked.length = 0;
     const seconds = Math.round((sample * ms(SOAK)) / 15_000);
-    say([seconds, load.acknowledged.length, ...NAMES.map((name) => megabytes(nodes.get(name)))].join('\t'));
+    samples.push(NAMES.map((name) => megabytes(nodes.get(name))));
+    say([seconds, load.acknowledged.length, ...samples.at(-1)].join('\t'));
   }
   await load.stop();
   await audit();
   expect(load.failures).toEqual([]);
+
+  const median = (five, node) => five.map((sample) => sample[node]).sort((a, b) => a - b)[2];
+  const thirds = NAMES.map((name, node) => ({
+    name,
+    second: median(samples.slice(5, 10), node),
+    last: median(samples.slice(10), node),
+  }));
+  for (const { name, second, last } of thirds) say(`${name}: ${second} MiB in the second third, ${last} in the last.`);
+  expect(thirds.filter(({ second, last }) => !(last <= second * GROWTH))).toEqual([]);
 }
 
 describeWith(['postgres', 'nats-server', 'bwrap'], 'three nodes', () => {
-  if (SOAK) it(`work for ${SOAK}`, soak, ms(SOAK) + ms('2h'));
+  if (SOAK) it(`work for ${SOAK} in flat memory`, soak, ms(SOAK) + ms('2h'));
   else it(`lose and double nothing of ${CHAINS} chains`, chaos, ms('6h'));
 });
