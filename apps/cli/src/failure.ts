@@ -18,7 +18,7 @@ const EXIT_CODES: Record<string, number> = {
   MusterError: 1,
   Refusal: 1,
   StoreLocked: 1,
-  ConfigError: 2,
+
   SettingError: 2,
   TeamFileError: 2,
   UsageError: 2,

@@ -5,7 +5,8 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Muster } from '#lib/service';
-import { ConfigError, configure, type ServerConfig, type ServerSettings } from './config.js';
+import { SettingError } from '#lib/settings';
+import { configure, type ServerConfig, type ServerSettings } from './config.js';
 import { FILES, type ServerNote } from './data-folder.js';
 import { createApplication, listenHttp } from './http/server.js';
 import { Traffic } from './traffic.js';
@@ -79,7 +80,7 @@ async function tryPort({ port, host }: ServerConfig): Promise<void> {
 
 function explainPort(error: unknown): never {
   if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-  throw new ConfigError(`${(error as Error).message}. Choose another port, or 0 for any free one.`, { cause: error });
+  throw new SettingError(`${(error as Error).message}. Choose another port, or 0 for any free one.`, { cause: error });
 }
 
 async function finishRequests(transports: Transport[], traffic: Traffic): Promise<void> {

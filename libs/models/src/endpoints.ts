@@ -1,8 +1,7 @@
-import { SettingError } from '#lib/network';
+import { countFrom, SettingError, type Environment } from '#lib/settings';
 
 export const PROVIDER_KINDS = ['anthropic', 'openai', 'google', 'compatible'] as const;
 export type ProviderKind = (typeof PROVIDER_KINDS)[number];
-export type Environment = Record<string, string | undefined>;
 
 /** What someone has said about a provider. Whatever is left out has a default. */
 export interface ProviderSettings {
@@ -110,17 +109,6 @@ export function signedIn({ bearer, key }: Endpoint, given: RequestInit['headers'
   if (!bearer) return given;
   const others = [...new Headers(given)].filter(([name]) => !name.endsWith('api-key'));
   return { ...Object.fromEntries(others), authorization: `Bearer ${key}` };
-}
-
-export function countFrom(env: Environment, variable: string): number | undefined {
-  const value = env[variable]?.trim();
-  if (!value) return undefined;
-  if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
-  throw new SettingError(`${variable} must be a whole number above 0, not ${JSON.stringify(value)}.`);
-}
-
-export function listFrom(env: Environment, variable: string): string[] {
-  return env[variable]?.split(/[\s,]+/).filter(Boolean) ?? [];
 }
 
 /** The providers that the environment sets up, in the order in which one becomes the default. */

@@ -1,4 +1,3 @@
-export { SettingError } from '#lib/network';
 export { checkModel } from './checks.js';
 export * from './choosing.js';
 export * from './endpoints.js';

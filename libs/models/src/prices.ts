@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { mismatch, parseJson, type Json } from '#lib/json';
+import { mismatch, type Json } from '#lib/json';
+import { readJsonFile, SettingError } from '#lib/settings';
 import type { Rate, Usage } from '#lib/team';
-import { SettingError } from '#lib/network';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. The cache's prices default to `input`. */
 export interface Price {
@@ -79,18 +78,10 @@ function tableProblem(table: Json): string | undefined {
 /** The built-in prices, with those of the operator's file over them. */
 export function readPrices(file: string | undefined): Prices {
   if (!file) return BUILT_IN;
-  const parsed = parseJson(readPriceFile(file));
-  const problem = 'problem' in parsed ? `it ${parsed.problem}` : tableProblem(parsed.value);
-  if ('value' in parsed && !problem) return { ...BUILT_IN, ...(parsed.value as unknown as Prices) };
+  const table = readJsonFile('MUSTER_PRICES', file);
+  const problem = tableProblem(table);
+  if (!problem) return { ...BUILT_IN, ...(table as unknown as Prices) };
   throw new SettingError(`MUSTER_PRICES names ${file}, which is no price table: ${problem}.`);
-}
-
-function readPriceFile(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (cause) {
-    throw new SettingError(`MUSTER_PRICES names a file that cannot be read: ${(cause as Error).message}`, { cause });
-  }
 }
 
 /** The price of the model with this `provider/name`. */

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { SettingError } from './setting-error.js';
+import { SettingError } from '#lib/settings';
 
 export const ALLOWED_ADDRESSES = 'MUSTER_ALLOWED_ADDRESSES';
 

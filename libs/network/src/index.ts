@@ -1,4 +1,3 @@
 export { AddressGuard, AddressRefused, ALLOWED_ADDRESSES } from './address-guard.js';
 export type { Send } from './connections.js';
 export { sender } from './sender.js';
-export { SettingError } from './setting-error.js';

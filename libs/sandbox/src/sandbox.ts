@@ -4,13 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import type { AddressGuard } from '#lib/network';
+import type { Environment } from '#lib/settings';
 import type { BackEnd } from './back-ends/back-end.js';
 import { Capture } from './capture.js';
 import { start } from './child.js';
 import { SandboxUnavailable, type Child, type Command, type Mount, type Outcome, type RunOptions } from './command.js';
 import { entryLine } from './entry.js';
 import { HostProxy } from './proxy.js';
-import { chosenBackEnd, type Environment, type SandboxKind } from './settings.js';
+import { chosenBackEnd, type SandboxKind } from './settings.js';
 
 const DEFAULT_TIMEOUT = 10 * 60_000;
 const DEFAULT_LIMIT = 1024 * 1024;

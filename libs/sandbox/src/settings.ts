@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
-import { SettingError } from '#lib/network';
+import { SettingError, type Environment } from '#lib/settings';
 import { SYSTEM_PATH, type BackEnd } from './back-ends/back-end.js';
 import { bubblewrap } from './back-ends/bubblewrap.js';
 import { docker } from './back-ends/docker.js';
@@ -8,8 +8,6 @@ import { host } from './back-ends/host.js';
 import { viewOf, type View } from './back-ends/programs.js';
 import { seatbelt } from './back-ends/seatbelt.js';
 import { ssh } from './back-ends/ssh.js';
-
-export type Environment = Record<string, string | undefined>;
 
 const KINDS = ['system', 'docker', 'ssh', 'host'] as const;
 const DEFAULT_IMAGE = 'node:24';

@@ -1,27 +1,25 @@
 import type { Store } from '#lib/log';
 import {
   choose,
-  countFrom,
   endpointOf,
   fixedModel,
   isKind,
   KINDS,
-  listFrom,
   Provider,
   PROVIDER_KINDS,
   SCRIPTED,
   settingsFrom,
   splitModel,
   type Alias,
-  type ModelChoice,
   type Choices,
   type Conditions,
   type Endpoint,
+  type ModelChoice,
   type ProviderSettings,
   type ResolveModel,
-  SettingError,
 } from '#lib/models';
 import { AddressGuard, ALLOWED_ADDRESSES } from '#lib/network';
+import { countFrom, listFrom, SettingError } from '#lib/settings';
 import { FIRST_ACCOUNT } from './access/roles.js';
 import { Sealer } from './access/sealing.js';
 import { Credentials } from './connectors/credentials.js';

@@ -1,6 +1,5 @@
 import { levels, pino, stdTimeFunctions, type Logger } from 'pino';
-import { SettingError } from '#lib/models';
-import type { Environment } from './settings.js';
+import { SettingError, type Environment } from '#lib/settings';
 
 const LEVELS = [...Object.keys(levels.values), 'silent'];
 

@@ -4,9 +4,10 @@ import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { metrics, resources, tracing as traces } from '@opentelemetry/sdk-node';
 import type { Logger } from 'pino';
+import type { Environment } from '#lib/settings';
 import { metricData } from './metric-data.js';
 import type { Metrics } from './metrics.js';
-import { capturesContent, isExported, withEnvironment, type Environment } from './settings.js';
+import { capturesContent, isExported, withEnvironment } from './settings.js';
 import { Tracing } from './tracing.js';
 
 export interface Otlp {

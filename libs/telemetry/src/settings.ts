@@ -1,6 +1,4 @@
-import { SettingError } from '#lib/models';
-
-export type Environment = Record<string, string | undefined>;
+import { SettingError, type Environment } from '#lib/settings';
 
 /**
  * Whether a signal is sent by OTLP. Unlike the SDK's default, which is to try localhost, nothing is sent until an

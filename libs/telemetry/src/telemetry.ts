@@ -3,10 +3,11 @@ import { isChange, operations, type OperationName } from '#lib/api';
 import type { CommitReport } from '#lib/log';
 import { Refusal } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
+import type { Environment } from '#lib/settings';
 import { createLogger } from './logs.js';
 import { Metrics } from './metrics.js';
 import type { Otlp } from './otlp.js';
-import { isExported, type Environment } from './settings.js';
+import { isExported } from './settings.js';
 import { TeamWatcher } from './team-watcher.js';
 import { logFields, parseTraceparent } from './trace-ids.js';
 

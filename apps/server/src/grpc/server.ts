@@ -4,7 +4,8 @@ import { Server, ServerCredentials } from '@grpc/grpc-js';
 import { ReflectionService } from '@grpc/reflection';
 import { PROTO_PACKAGE, protoPackage, type InputOf, type OperationName, type ProtoMethod } from '#lib/api';
 import type { Credentials, Muster } from '#lib/service';
-import { ConfigError, type ServerConfig } from '../config.js';
+import { SettingError } from '#lib/settings';
+import type { ServerConfig } from '../config.js';
 import type { Traffic } from '../traffic.js';
 import { hostAndPort, reachable, waits, type Transport } from '../transport.js';
 import { fileDescriptors } from './descriptors.js';
@@ -58,7 +59,7 @@ export async function listenGrpc(
   const bind = promisify(server.bindAsync.bind(server));
   const bound = await bind(hostAndPort(host, port), ServerCredentials.createInsecure()).catch((cause: Error) => {
     server.forceShutdown();
-    throw new ConfigError(`gRPC cannot listen: ${cause.message}. Choose another port, or 0 for any free one.`, {
+    throw new SettingError(`gRPC cannot listen: ${cause.message}. Choose another port, or 0 for any free one.`, {
       cause,
     });
   });

@@ -3,7 +3,8 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { parcelsCollected } from '#lib/nats';
 import { Muster } from '#lib/service';
-import { ConfigError, type ServerConfig } from '../config.js';
+import { SettingError } from '#lib/settings';
+import type { ServerConfig } from '../config.js';
 import type { Traffic } from '../traffic.js';
 import type { Transport } from '../transport.js';
 import { publishFeed } from './feed.js';
@@ -37,7 +38,7 @@ export async function listenNats(
     await strategy.connection.flush();
   } catch (cause) {
     await service.close();
-    throw new ConfigError(`Cannot connect to NATS: ${(cause as Error).message}. Check MUSTER_NATS_URL.`, { cause });
+    throw new SettingError(`Cannot connect to NATS: ${(cause as Error).message}. Check MUSTER_NATS_URL.`, { cause });
   }
   const { connection } = strategy;
   const endFeed = config.natsFeed ? publishFeed(connection, muster) : undefined;

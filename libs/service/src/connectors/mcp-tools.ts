@@ -10,7 +10,7 @@ import {
   type Offers,
 } from '#lib/connectors';
 import type { JsonObject } from '#lib/json';
-import { countFrom } from '#lib/models';
+import { countFrom } from '#lib/settings';
 import type { ConnectorSettings } from '#lib/team';
 import {
   OutcomeUnknown,

@@ -1,10 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { connectorProblems, credentialName, fields, inspect, invalid, McpServerFile } from '#lib/api';
 import { prefixFrom } from '#lib/connectors';
-import { parseJson } from '#lib/json';
-import type { Environment } from '#lib/models';
-import { SettingError } from '#lib/network';
+import { readJsonFile, SettingError, type Environment } from '#lib/settings';
 import type { Problem } from '#lib/team';
 
 const { Field, Optional, flag, matching, object, text } = fields;
@@ -53,14 +50,7 @@ function problemsIn(file: OperatorFile): Problem[] {
 export function readOperatorFile(env: Environment): Required<OperatorFile> & { folder: string } {
   const path = env[VARIABLE];
   if (!path) return { mcp: [], oauth: [], folder: '/' };
-  let parsed: ReturnType<typeof parseJson>;
-  try {
-    parsed = parseJson(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
-  } catch (error) {
-    throw new SettingError(`${VARIABLE} names a file that cannot be read: ${(error as Error).message}`);
-  }
-  if ('problem' in parsed) throw new SettingError(`${path} (${VARIABLE}) ${parsed.problem}.`);
-  const { value, problems } = inspect(OperatorFile, parsed.value);
+  const { value, problems } = inspect(OperatorFile, readJsonFile(VARIABLE, path));
   if (problems.length === 0) problems.push(...problemsIn(value));
   if (problems.length > 0) throw new SettingError(`${path} (${VARIABLE}): ${invalid(problems).message}`);
   return { mcp: value.mcp ?? [], oauth: value.oauth ?? [], folder: dirname(resolve(path)) };

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isRetryable, parseDuration, type PeerRun } from '#lib/api';
 import { digest } from '#lib/log';
-import { sender, SettingError, type Send } from '#lib/network';
+import { sender, type Send } from '#lib/network';
 import { known, Refusal } from '#lib/rules';
+import { SettingError } from '#lib/settings';
 import type { PeerReply, PeerTurn } from '#lib/team';
 import { FIRST_ACCOUNT } from '../access/roles.js';
 import type { PeerLine } from '../deliveries/peer-line.js';

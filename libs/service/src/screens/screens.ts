@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { StreamRef } from '#lib/log';
-import { SettingError } from '#lib/network';
 import type { TeamHost } from '#lib/projections';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
 import { Sandbox } from '#lib/sandbox';
 import { Computer, Leftovers, requireReady, type Site } from '#lib/screens';
+import { wholeFrom } from '#lib/settings';
 import { findMember, hasComputer, needsApproval, screenSettingsOf, type Member } from '#lib/team';
 import type { OutsideTool, ToolScope } from '#lib/tools';
 import { FIRST_ACCOUNT } from '../access/roles.js';
@@ -48,9 +48,7 @@ export class Screens extends Feature {
     super(parts);
     const { env = process.env } = parts.options;
     this.host = new Sandbox({ env: { ...env, MUSTER_SANDBOX: 'host' }, guard: parts.models.guard });
-    this.most = Number(env.MUSTER_MAX_SCREENS || DEFAULT_MOST);
-    if (!Number.isInteger(this.most) || this.most < 0)
-      throw new SettingError(`MUSTER_MAX_SCREENS takes a whole number, not "${env.MUSTER_MAX_SCREENS}".`);
+    this.most = wholeFrom(env, 'MUSTER_MAX_SCREENS') ?? DEFAULT_MOST;
   }
 
   private get terminal(): Sandbox {

@@ -1,6 +1,6 @@
 import { excerpt, isJsonObject, parseJson, type Json, type JsonObject } from '#lib/json';
-import type { Environment } from '#lib/models';
-import { SettingError, type Send } from '#lib/network';
+import type { Send } from '#lib/network';
+import { SettingError, type Environment } from '#lib/settings';
 import type { SearchTool } from '#lib/tools';
 import { outsideTool, text } from './parameters.js';
 import { bodyOf, reach } from './web-fetch.js';
