@@ -117,8 +117,8 @@ export class Runtime {
       this.draining.delete(shard);
       this.leaving.delete(shard);
     }
-    if (this.options.passive) return;
     this.due.scan(shards);
+    if (this.options.passive) return;
     this.ticking ??= this.tick();
     void this.wakeDue();
   }
@@ -167,6 +167,14 @@ export class Runtime {
     return this.move(stream, change());
   }
 
+  /**
+   * Resolves when the read models hold what the account's streams, or those of one kind, had committed before this node
+   * took them on. After a crash, a restore or an upgrade, a read that spans streams would otherwise miss some of it.
+   */
+  recovered(account: string, kind?: string): Promise<void> {
+    return this.due.recover((stream) => stream.account === account && stream.kind === (kind ?? stream.kind));
+  }
+
   /** Resolves when the read models of the account's streams on this node have caught up. */
   async projected(account: string): Promise<void> {
     const hosts = [...this.hosts.values()].filter((host) => host.stream.account === account);
@@ -202,9 +210,11 @@ export class Runtime {
       logger.error({ err: error, stream: stream.id }, 'Could not load a stream.');
       throw error;
     });
-    // Another node may have written in between.
-    if (epoch !== ownership.epoch(stream.shard) || !ownership.holds(stream.shard)) return;
     const host = new Host(stream, kind, loaded, this.facilities);
+    // The last host may have died between a commit and its read models, and a new one shows all of the log at once.
+    await host.projected().catch(() => undefined);
+    // Another node may have written in between.
+    if (epoch !== ownership.epoch(stream.shard) || !ownership.holds(stream.shard)) return host.close(notHere());
     this.hosts.set(stream.id, host);
     if (this.options.passive || this.draining.has(stream.shard)) void host.worker.pause();
     host.start();

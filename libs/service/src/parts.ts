@@ -102,7 +102,7 @@ async function wire(options: MusterOptions, telemetry: Telemetry, store: Store):
     ...modelsFor(options, store),
     tokens: new Tokens(store),
     storedAnswers: new StoredAnswers(store, new Sealer(secret, 'stored answers')),
-    offeredTools: offeredTools(tools, store, cluster),
+    offeredTools: offeredTools(tools, runtime, cluster),
   } as Parts;
   parts.perform = (name, input, caller, signal = NEVER) =>
     dispatch(parts, name, input, caller, signal) as Promise<never>;

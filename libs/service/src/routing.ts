@@ -32,7 +32,10 @@ export function dispatch(
   }
   const toTeam = (name: OperationName, inner: object): Promise<never> =>
     dispatch(parts, name, inner, { ...caller, request: undefined }, NEVER) as Promise<never>;
-  const run = (): Promise<object> => (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal, toTeam });
+  const run = async (): Promise<object> => {
+    await parts.runtime.recovered(caller.principal.account);
+    return (handlers[operation] as AnyHandler)(input, { ...caller, parts, signal, toTeam });
+  };
   return caller.request
     ? parts.storedAnswers.once(caller.principal.account, caller.request, parts.clock.now(), run)
     : run();

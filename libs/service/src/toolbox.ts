@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ACCOUNT, type AccountInput, type ToolInputs } from '#lib/account';
 import type { Cluster } from '#lib/cluster';
-import { streamFor, type Store, type StreamRef } from '#lib/log';
+import { streamFor, type StreamRef } from '#lib/log';
 import { isServiceCallEvent, readServiceTools } from '#lib/projections';
 import type { LogEvent } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
@@ -48,13 +48,14 @@ export function hintAtServices(runtime: Runtime, cluster: Cluster): void {
 }
 
 /** The tools in code, and those that an account's services offer. Every model call asks for them, so they are kept. */
-export function offeredTools(inCode: readonly OutsideTool[], store: Store, cluster: Cluster): OfferedTools {
+export function offeredTools(inCode: readonly OutsideTool[], runtime: Runtime, cluster: Cluster): OfferedTools {
   const kept = new Map<string, { tools: Promise<readonly Tool[]>; until: number }>();
   const last = new Map<string, { tools: readonly Tool[]; fingerprint: string }>();
   cluster.hints.on(TOOLS_CHANGED, () => kept.clear());
 
   async function read(account: string): Promise<readonly Tool[]> {
-    const offered = await readServiceTools(store, accountStream(account).id, 'services');
+    await runtime.recovered(account, ACCOUNT.kind);
+    const offered = await readServiceTools(runtime.facilities.store, accountStream(account).id, 'services');
     const fingerprint = offered.map(({ version, trusted }) => `${version} ${trusted}`).join();
     const known = last.get(account);
     if (known?.fingerprint === fingerprint) return known.tools;

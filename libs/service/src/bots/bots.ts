@@ -49,7 +49,8 @@ export class Bots extends Feature {
     throw new Refusal('not_found', `No agent ${JSON.stringify(address)}. ${hint}`);
   }
 
-  private botsNamed(account: string, name: string, team?: string): Promise<Contact[]> {
+  private async botsNamed(account: string, name: string, team?: string): Promise<Contact[]> {
+    await this.parts.runtime.recovered(account);
     const stream = team === undefined ? undefined : teamStream(account, team).id;
     return readContacts(this.parts.store, { account, kind: 'bot', name, stream, limit: MOST_NAMESAKES + 1 });
   }

@@ -55,7 +55,10 @@ export class McpCatalog {
     const key = `${account} ${fold(name)}`;
     const known = this.kept.get(key);
     if (known && performance.now() < known.until) return known.tools;
-    const tools = readServiceTools(this.parts.store, accountStream(account).id, { team: fold(name) });
+    const { id, kind } = accountStream(account);
+    const tools = this.parts.runtime
+      .recovered(account, kind)
+      .then(() => readServiceTools(this.parts.store, id, { team: fold(name) }));
     this.kept.set(key, { until: performance.now() + TRUST, tools });
     tools.catch(() => this.kept.delete(key));
     return tools;
