@@ -2,36 +2,20 @@ import { freshProcess } from '../../machine/fresh-process.js';
 import { newDatabase, STORE_KINDS, type Database, type StoreKind } from '../../muster/database.js';
 import { TRANSPORTS } from '../../muster/transports.js';
 import { figure, percentile, table, type Section, type Settings } from '../../section.js';
-import { ACCOUNT_CASES } from './account-cases.js';
-import { WIDE, type Account, type Size } from './account.js';
+import type { Account, Size } from './account.js';
 import type * as Filling from './account.js';
+import { CASES } from './cases.js';
+import type { Ran } from './commands.js';
 import { LEFT_OUT, requireEveryOperation } from './left-out.js';
+import type * as Plans from './plans.js';
 import { startSubject, type Sample, type Subject } from './subject.js';
-import { TEAM_CASES } from './team-cases.js';
 
 /** Just enough to fill a page of most lists, so that a ratio compares equal answers. */
 const SMALL: Size = { teams: 100, members: 20, threads: 1000 };
 const LARGE: Size = { teams: 10_000, members: 200, threads: 100_000 };
-const CASES = Object.values({ ...TEAM_CASES, ...ACCOUNT_CASES });
 /** In milliseconds. */
 const LIMIT = 100;
 const SHOWN = 8;
-
-/** The first asks the server for next to nothing, so its time is that of starting the command. */
-const COMMANDS = [
-  'model list',
-  'team list',
-  `team get ${WIDE}`,
-  `agent list ${WIDE}`,
-  `chat read ${WIDE}`,
-  `state list ${WIDE}`,
-  `task list ${WIDE}`,
-  `audit show ${WIDE}`,
-  'approval list',
-  'inbox',
-  'contacts',
-  'usage',
-];
 
 type Pair<T> = Record<'small' | 'large', T>;
 const SIDES = ['small', 'large'] as const;
@@ -66,7 +50,7 @@ async function playAll(subjects: Pair<Subject>, rounds: number): Promise<Pair<Sa
   return samples;
 }
 
-const at = (samples: Sample[], share: number): number =>
+const at = (samples: { ms: number }[], share: number): number =>
   percentile(
     samples.map(({ ms }) => ms),
     share,
@@ -82,40 +66,64 @@ function operationTables({ small, large }: Pair<Sample[]>): string[] {
     return { label, p99, ratio, row };
   });
   const worst = (by: 'p99' | 'ratio'): typeof lines => lines.toSorted((a, b) => b[by] - a[by]).slice(0, SHOWN);
-  const over = lines.filter(({ p99 }) => p99 > LIMIT).map(({ label }) => label);
+  const over = lines.filter(({ p99 }) => p99 > LIMIT);
   const medians = TRANSPORTS.map((way) => `large, ${way} p50`);
   return [
-    `Of ${lines.length} uses of operations, over ${LIMIT} ms at p99: ${over.join(', ') || 'none'}. ` +
-      `The slowest, and those that grow most, in ms:`,
+    `Of ${lines.length} uses of operations, over ${LIMIT} ms at p99: ${over.length || 'none'}. ` +
+      `Those, the slowest, and those that grow most, in ms:`,
     table(
       ['operation', 'small p50', ...medians, 'large p99', 'large over small'],
-      [...new Set([...worst('p99'), ...worst('ratio')])].map(({ row }) => row),
+      [...new Set([...worst('p99'), ...over, ...worst('ratio')])].map(({ row }) => row),
     ),
   ];
 }
 
-async function commandTable(subjects: Pair<Subject>): Promise<string> {
-  const rows = [];
-  for (const command of COMMANDS) {
-    const words = command.split(' ');
-    rows.push([`\`muster ${command}\``, await subjects.small.command(words), await subjects.large.command(words)]);
-  }
-  return table(['command, with its start', 'small, ms', 'large, ms'], rows);
+/** A command prints the whole of a list, so its time is given with its lines. */
+async function commandTables(subjects: Pair<Subject>, rounds: number): Promise<string[]> {
+  const runs: Pair<Ran[]> = { small: [], large: [] };
+  for (const side of SIDES) await subjects[side].commands();
+  for (let round = 0; round < rounds; round++)
+    for (const side of SIDES) runs[side].push(...(await subjects[side].commands()));
+  const rows = [...new Set(runs.large.map(({ command }) => command))].map((command) => {
+    const [few = [], many = []] = SIDES.map((side) => runs[side].filter((ran) => ran.command === command));
+    return {
+      p99: at(many, 0.99),
+      row: [`\`${command}\``, at(few, 0.5), at(many, 0.5), at(many, 0.99), many[0]?.lines ?? 0],
+    };
+  });
+  const shown = rows.toSorted((a, b) => b.p99 - a.p99).filter(({ p99 }, place) => p99 > LIMIT || place < SHOWN / 2);
+  return [
+    `Of ${rows.length} commands, without their start-up, the slowest and any over ${LIMIT} ms:`,
+    table(
+      ['muster …', 'small p50', 'large p50', 'large p99', 'lines printed'],
+      shown.map(({ row }) => row),
+    ),
+  ];
 }
 
-async function measure(kind: StoreKind, { env, account }: Filled, settings: Settings): Promise<string> {
+async function timeTables(kind: StoreKind, { env, account }: Filled, settings: Settings): Promise<string[]> {
   await using few = await filled(kind, { ...SMALL, seed: settings.seed });
   await using small = await startSubject(few.env, few.account);
   await using large = await startSubject(env, account);
   await playAll({ small, large }, 1);
   const rounds = Math.ceil(settings.duration);
   return [
-    `### ${kind}`,
     `${figure(account.teams)} teams; one has ${figure(account.threads)} threads and ${figure(large.events)} events. ` +
       `Runs of each operation through each transport: ${rounds}. Of under 100 in all, p99 is the slowest.`,
     ...operationTables(await playAll({ small, large }, rounds)),
-    await commandTable({ small, large }),
-  ].join('\n\n');
+    ...(await commandTables({ small, large }, settings.repeats)),
+  ];
+}
+
+async function planTables({ env, account }: Filled): Promise<string[]> {
+  await using checker = freshProcess<typeof Plans>(import.meta.resolve('./plans.js'));
+  const { statements, findings } = await checker.call('checkPlans', env, account);
+  const rows = findings.map(({ text, ms, scans }) => {
+    console.error(text);
+    return [`\`${text.replace(/^SELECT .*? FROM/, 'SELECT … FROM').slice(0, 70)}…\``, ms, scans.join(', ')];
+  });
+  const found = `Of ${statements} statements, these scan a large table or are slow`;
+  return rows.length > 0 ? [`${found}:`, table(['statement', 'p50 ms', 'scans'], rows)] : [`${found}: none.`];
 }
 
 export const width: Section = {
@@ -130,7 +138,7 @@ export const width: Section = {
     const parts = [`Seed ${seed}. Left out: ${[...LEFT_OUT].join(', ')}.`];
     for (const [kind, filling] of stores) {
       await using store = filling;
-      parts.push(await measure(kind, store, settings));
+      parts.push(`### ${kind}`, ...(await timeTables(kind, store, settings)), ...(await planTables(store)));
     }
     return parts.join('\n\n');
   },

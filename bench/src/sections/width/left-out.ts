@@ -25,7 +25,6 @@ const REASONS: Record<string, OperationName[]> = {
     ...(['screen_viewer.open', 'screen_viewer.read', 'screen_viewer.write', 'screen_viewer.close'] as const),
   ],
   '`call.take` runs it.': ['call.claim'],
-  'It reads one row by its key.': ['attachment.read', 'delivery.get'],
   'It needs a mission that has got far, and decides one input.': [
     'mission.answer',
     'mission.revise',

@@ -115,13 +115,21 @@ export const TEAM_CASES: Record<string, Case> = {
     await time('exposure.delete', exposure);
   },
 
-  async files({ time }) {
+  async files({ time, call, agent, thread }) {
     const path = 'notes/draft.txt';
     await time('upload.add', { data: FILE });
     await time('workspace.write', { team, path, data: FILE });
     await time('workspace.read', { team, path });
     await time('workspace.list', { team });
     await time('workspace.delete', { team, path });
+    const message = { team, thread, to: agent, text: randomText(), attachments: [{ name: 'draft.txt', data: FILE }] };
+    const { chain } = await time('message.post', message, 'with a file');
+    await call('chain.get', { team, chain, wait: WAIT });
+    const { items } = await call('message.list', { team, thread });
+    await time('attachment.read', {
+      team,
+      part: present(items.flatMap((one) => one.attachments ?? [])[0]?.parts[0], 'part'),
+    });
   },
 
   async routines({ time, call, agent, fresh }) {
@@ -135,6 +143,18 @@ export const TEAM_CASES: Record<string, Case> = {
       await time(name, routine);
   },
 
+  async deliveries({ time, call, agent, fresh }) {
+    const write = { tool: 'message_agent', arguments: { to: `${team}/${agent}`, text: randomText() } };
+    const script = [{ agent: 'sender', from: 'user', steps: [{ calls: [write] }] }];
+    await call('team.apply', { name: fresh, model: 'scripted', agents: [{ name: 'sender' }], script });
+    const { chain } = await call('bot.send', { team: fresh, agent: 'sender', text: randomText() });
+    await time('chain.get', { team: fresh, chain: present(chain, 'chain'), wait: WAIT }, 'with a delivery');
+    const { items } = await call('delivery.list', { team: fresh });
+    await time('delivery.get', { team: fresh, delivery: present(items[0], 'delivery').id });
+    await time('delivery.list', { team });
+    await call('team.delete', { team: fresh });
+  },
+
   async rooms({ time, call, account, fresh }) {
     const room = { team, room: fresh };
     await time('room.create', { team, name: fresh, members: [0, 1].map((at) => named(account, 'member', at)) });
@@ -142,7 +162,6 @@ export const TEAM_CASES: Record<string, Case> = {
     const { chain } = await time('room.post', { ...room, text: randomText() });
     await call('chain.get', { team, chain, wait: WAIT });
     await time('room.list', { team });
-    await time('delivery.list', { team });
     for (const name of ['room.get', 'room.messages', 'room.delete'] as const) await time(name, room);
   },
 };
