@@ -1,3 +1,4 @@
+import { SETTLED_KEPT } from '#lib/team';
 import { serve } from './harness/server.js';
 
 it('only a small team has every pair of members spelt out as edges', async () => {
@@ -44,4 +45,44 @@ describe('contacts', () => {
       expect(await muster.call('agent.find', { address: `${team}/ann` })).toEqual({ team, agent: 'ann' });
     await expect(muster.call('agent.find', { address: 'ann' })).rejects.toThrow(/: (desk-\d+\/ann,? ){10}and more\.$/);
   });
+});
+
+it('lists the tasks that are archived among the others, as they were left', async () => {
+  const muster = await serve();
+  const team = 'board';
+  await muster.team(team, ['ann']);
+  await muster.call('task.create', { team, subject: 'of a namesake' });
+  await muster.call('task.update', { team, id: 1, note: 'stale' });
+  await muster.call('team.delete', { team });
+  await muster.team(team, ['ann']);
+  const ids = Array.from({ length: SETTLED_KEPT + 4 }, (_, at) => at + 1);
+  const inProcess = (name, input) => muster.server.muster.call(name, { team, ...input });
+  await Promise.all(ids.map(() => inProcess('task.create', { subject: 'a\0b', description: 'more', owner: 'ann' })));
+  await muster.call('task.update', { team, id: 1, status: 'completed' });
+  await muster.call('task.update', { team, id: 3, status: 'cancelled', owner: '', note: 'why not' });
+  const { seq } = await muster.call('team.get', { team });
+  const before = await muster.call('task.list', { team, limit: 4 });
+  await Promise.all(ids.slice(4).map((id) => inProcess('task.update', { id, status: 'completed' })));
+
+  await expect(muster.call('task.update', { team, id: 3, note: 'late' })).rejects.toThrow('is archived');
+  expect(await muster.call('task.list', { team, limit: 4 })).toEqual(before);
+  const listed = async (more) =>
+    (await muster.call('task.list', { team, limit: 2, ...more })).items.map(({ id }) => id);
+  expect(await listed({ status: 'completed' })).toEqual([1, 5]);
+  expect(await listed({ status: 'pending' })).toEqual([2, 4]);
+  expect(await listed({ after: '2' })).toEqual([3, 4]);
+  const { changes } = await muster.call('audit.diff', { team, from: String(seq) });
+  expect(changes.filter(({ section }) => section === 'tasks')).toHaveLength(SETTLED_KEPT);
+});
+
+it('goes on with a list of keys where it was, whatever is deleted meanwhile', async () => {
+  const muster = await serve();
+  const team = 'shelf';
+  await muster.team(team, ['ann']);
+  for (const key of ['a', 'b', 'c', 'd']) await muster.call('state.put', { team, key, value: 1 });
+  const { next } = await muster.call('state.list', { team, limit: 2 });
+  for (const key of ['a', 'b']) await muster.call('state.delete', { team, key });
+  for (const key of ['a', 'c']) await muster.call('state.put', { team, key, value: 2 });
+  const { items } = await muster.call('state.list', { team, after: next });
+  expect(items.map(({ key, version }) => `${key}${version}`)).toEqual(['c2', 'd1', 'a2']);
 });

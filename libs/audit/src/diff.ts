@@ -1,5 +1,6 @@
 import type { Change, Diff, Moment, Point } from '#lib/api';
 import { canonicalJson, isJsonObject, type JsonObject } from '#lib/json';
+import { isSettled, type TaskStatus } from '#lib/team';
 import type { Log } from './log.js';
 import { showBoth } from './moment.js';
 
@@ -59,7 +60,11 @@ function unlike(fields: object, other: object = {}): JsonObject {
 
 export async function diff(log: Log, from: Point, to: Point | undefined): Promise<Diff> {
   const [first, second] = await showBoth(log, from, to);
-  const later = thingsOf(second);
+  // A settled task leaves a moment when it is archived, which is no change to it.
+  const [kept, later] = [new Set(second.tasks.map(({ id }) => id)), thingsOf(second)];
+  first.tasks = first.tasks.filter(
+    ({ id, status }) => kept.has(id) || !isSettled(status as TaskStatus) || second.seq < first.seq,
+  );
   const changes = Object.entries(thingsOf(first)).flatMap(([section, olds]) => {
     const news = later[section] ?? new Map<string, Thing>();
     return [...new Map([...olds, ...news])].flatMap(([key, [name]]): Change[] => {

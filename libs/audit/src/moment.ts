@@ -1,7 +1,7 @@
 import { fileFrom, type MemberThen, type Moment, type Point } from '#lib/api';
 import { copy, type JsonObject } from '#lib/json';
 import type { Instant } from '#lib/rules';
-import { blockersOf, chainStatus, definitionOf, isLive, spentToday, teamRules } from '#lib/team';
+import { blockersOf, chainStatus, definitionOf, spentToday, teamRules } from '#lib/team';
 import type { Member, Team, Turn } from '#lib/team';
 import { iso, locate, stateAt, type Log } from './log.js';
 import { count } from './sentences.js';
@@ -47,9 +47,13 @@ function momentOf(team: Team, time: Instant): Moment {
       status: chainStatus(team, chain),
       turns: chain.usage.turns,
     })),
-    state: [...team.state.entries.values()]
-      .filter(isLive)
-      .map(({ key, thread, version, by, value }) => ({ key, thread, version, by, value })),
+    state: [...team.state.entries.values()].map(({ key, thread, version, by, value }) => ({
+      key,
+      thread,
+      version,
+      by,
+      value,
+    })),
     cooldowns: [...team.cooldowns.values()]
       .filter(({ until, deferred }) => until > time || deferred.length > 0)
       .map(({ from, to, thread, until, deferred }) => ({
@@ -59,7 +63,7 @@ function momentOf(team: Team, time: Instant): Moment {
         until: iso(until),
         deferred: deferred.length,
       })),
-    tasks: team.tasks.all.map((task) => ({
+    tasks: [...team.tasks.byId.values()].map((task) => ({
       id: task.id,
       subject: task.subject,
       status: task.status,

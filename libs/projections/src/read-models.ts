@@ -14,14 +14,15 @@ import { history } from './history.js';
 import { isServiceCallEvent, SERVICE_CALLS, serviceCalls } from './service-calls.js';
 import { SERVICE_TOOLS, serviceTools } from './service-tools.js';
 import { STATE_VERSIONS, stateVersions } from './state-versions.js';
+import { TASKS, tasks } from './tasks.js';
 import { USAGE, usage } from './usage.js';
 
 const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, peersModels, missionsModels];
 
-export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(2, [
+export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(3, [
   {
-    tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS],
-    projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, history],
+    tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS, TASKS],
+    projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, tasks, history],
     // The approvals inbox and the calls for a service span teams, so they cannot ask each host to catch up first.
     isUrgent: (event) =>
       event.type === 'approval.requested' || event.type === 'approval.decided' || isServiceCallEvent(event),

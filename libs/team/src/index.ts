@@ -24,9 +24,9 @@ export type { Edge, Profile, Settings, TeamDefinition } from './roster/events.js
 export * from './roster/limits.js';
 export { edgeLabel, findMember, requireMember, requireRealTeam } from './roster/members.js';
 export { DEFAULT_TEAM, fold, nameProblem, USER } from './roster/names.js';
-export { isLive, MAX_KEY_LENGTH, requireEntry, type LiveEntry } from './state/state.js';
+export { MAX_KEY_LENGTH, requireEntry } from './state/state.js';
 export { blockersOf } from './tasks/dependencies.js';
-export { TASK_STATUSES, type Task, type TaskStatus } from './tasks/events.js';
+export { isSettled, SETTLED_KEPT, TASK_STATUSES, type Task, type TaskStatus } from './tasks/events.js';
 export { requireTask, TASK_TEXT_LIMITS, type TaskLine } from './tasks/tasks.js';
 export { MAIN_THREAD, type Member, type Metadata, type Team } from './team.js';
 export { BUILT_IN_TOOLS, COMPOSER, isEquipped, needsApproval, TEAM_TOOLS } from './tools/catalog.js';

@@ -21,8 +21,8 @@ import type { TeamEvents } from './events.js';
 import type { Policy } from './policy.js';
 import type { Profile, Settings } from './roster/events.js';
 import { DEFAULT_LIMITS, DEFAULT_DAILY_TOKENS } from './roster/limits.js';
-import type { StateEntry } from './state/events.js';
-import type { Task } from './tasks/events.js';
+import type { SharedState } from './state/events.js';
+import type { Board, Task } from './tasks/events.js';
 import type { Turn } from './turns/events.js';
 import type { Wake } from './wakes/events.js';
 
@@ -51,8 +51,8 @@ export interface Team {
   gates: Map<Seq, Gate>;
   /** In the order in which they began. */
   cooldowns: Map<string, Cooldown>;
-  state: { entries: Map<string, StateEntry>; keys: number; bytes: number };
-  tasks: { all: Task[]; open: Set<Task> };
+  state: SharedState;
+  tasks: Board;
   budget: Ledger;
   needsYou: Map<string, Mark>;
   /** The latest outside calls that may or may not have taken effect, until the same call has succeeded. */
@@ -120,8 +120,8 @@ export function emptyTeam(): Team {
     asks: new Map(),
     gates: new Map(),
     cooldowns: new Map(),
-    state: { entries: new Map(), keys: 0, bytes: 0 },
-    tasks: { all: [], open: new Set() },
+    state: { entries: new Map(), deleted: new Map(), bytes: 0 },
+    tasks: { count: 0, byId: new Map(), open: new Set(), settled: new Set() },
     budget: emptyLedger(),
     needsYou: new Map(),
     uncertain: new Set(),

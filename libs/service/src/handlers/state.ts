@@ -1,7 +1,7 @@
 import type { StateLine, stateOperations } from '#lib/api';
 import { findVersions } from '#lib/projections';
-import { known } from '#lib/rules';
-import { eventOf, isLive, requireEntry, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
+import { known, type Seq } from '#lib/rules';
+import { eventOf, requireEntry, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { DONE, iso, type Handlers } from './context.js';
 import { eventPage, numberAfter, page } from './paging.js';
 
@@ -9,13 +9,12 @@ function line({ key, thread, version, by }: StateLine): StateLine {
   return { key, thread, version, by };
 }
 
-/** A key keeps its place in the order of first writes, also when it is deleted, so the place is a stable cursor. */
-function linesAfter(team: Team, after: number, limit: number): (StateLine & { place: number })[] {
+function linesAfter(team: Team, after: Seq, limit: number): (StateLine & { since: Seq })[] {
   requireRealTeam(team, 'team state');
   const lines = [];
-  let place = 0;
   for (const entry of team.state.entries.values()) {
-    if (++place > after && isLive(entry) && lines.push({ ...line(entry), place }) === limit) break;
+    const { since } = entry;
+    if (since > after && lines.push({ ...line(entry), since }) === limit) break;
   }
   return lines;
 }
@@ -25,7 +24,7 @@ export const stateHandlers: Handlers<typeof stateOperations> = {
     page(
       request,
       (limit) => team.read((state) => linesAfter(state, numberAfter(request.after) ?? 0, limit)),
-      ({ place }) => place,
+      ({ since }) => since,
       line,
     ),
 

@@ -1,33 +1,42 @@
 import type { ListTasks, taskOperations, TaskView } from '#lib/api';
+import { readTasks } from '#lib/projections';
 import { known } from '#lib/rules';
-import { blockersOf, eventOf, type Team } from '#lib/team';
-import type { Handlers } from './context.js';
+import { blockersOf, eventOf, isSettled, type TaskStatus, type Team } from '#lib/team';
+import type { Handlers, TeamContext } from './context.js';
 import { numberAfter, page } from './paging.js';
 
-function tasksAfter(team: Team, request: ListTasks, limit: number): TaskView[] {
-  const { all } = team.tasks;
+function tasksAtHand(team: Team, after: number, wanted: TaskStatus | undefined, limit: number): TaskView[] {
   const views: TaskView[] = [];
-  for (let at = numberAfter(request.after) ?? 0, task; views.length < limit && (task = all[at]); at++) {
+  for (const task of team.tasks.byId.values()) {
     const { id, subject, status, owner, description, note } = task;
-    if ((request.status ?? status) !== status) continue;
-    views.push({
-      id,
-      subject,
-      status,
-      owner: owner?.name ?? null,
-      description,
-      blocked_by: blockersOf(team, task),
-      note,
-    });
+    if (id <= after || (wanted ?? status) !== status) continue;
+    const blocked_by = blockersOf(team, task);
+    if (views.push({ id, subject, status, owner: owner?.name ?? null, description, blocked_by, note }) === limit) break;
   }
   return views;
+}
+
+/** The team's value has all but the archived tasks. The read model has all, but does not know what blocks them. */
+async function tasksAfter(team: TeamContext, request: ListTasks, limit: number): Promise<TaskView[]> {
+  const [after, { status }] = [numberAfter(request.after) ?? 0, request];
+  const { atHand, count, hasArchived } = await team.read((state) => ({
+    atHand: tasksAtHand(state, after, status, limit),
+    count: state.tasks.count,
+    hasArchived: state.tasks.byId.size < state.tasks.count,
+  }));
+  if (!hasArchived || (status && !isSettled(status))) return atHand;
+  const stored = await readTasks(team.host, { after, through: count, status, limit });
+  const byId = new Map(
+    [...stored.map((task) => ({ ...task, blocked_by: [] })), ...atHand].map((task) => [task.id, task]),
+  );
+  return [...byId.values()].sort((a, b) => a.id - b.id).slice(0, limit);
 }
 
 export const taskHandlers: Handlers<typeof taskOperations> = {
   'task.list': (request, team) =>
     page(
       request,
-      (limit) => team.read((state) => tasksAfter(state, request, limit)),
+      (limit) => tasksAfter(team, request, limit),
       ({ id }) => id,
       (task) => task,
     ),

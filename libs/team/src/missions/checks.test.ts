@@ -65,7 +65,7 @@ describe('checks', () => {
 
   it('does not take work from one who has not seen a change to its contract', () => {
     const mission = new Rehearsal({ steps: { revision: () => [] } }).play(
-      ({ team }) => team.members.get('ann')?.turns.size && team.tasks.all[0] && team.policy.board.offers.size,
+      ({ team }) => team.members.get('ann')?.turns.size && team.tasks.count && team.policy.board.offers.size,
     );
     const { behave } = mission;
     mission.ask('mission_say.requested', { text: 'Three parts, please.' });

@@ -27,7 +27,7 @@ describe('a mission that goes well', () => {
     expect(mission.all.posts).toContain('Round 1: 1 of 2 done. Latest verdict: OK for basics.');
     expect(mission.all.ending.status).toBe('settled');
     expect(mission.team).toMatchObject({ members: new Map(), chains: new Map(), errands: new Map(), deadlines: [] });
-    expect(mission.team.tasks.all.map(({ status }) => status)).toEqual(['completed', 'completed']);
+    expect([...mission.team.tasks.byId.values()].map(({ status }) => status)).toEqual(['completed', 'completed']);
   });
 
   it('spends one model call on each turn', () => {

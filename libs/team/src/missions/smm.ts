@@ -1,5 +1,5 @@
 import { RUNTIME } from '#lib/rules';
-import { entryKey } from '../state/events.js';
+import { nextVersion } from '../state/events.js';
 import { findEntry } from '../state/state.js';
 import type { Team, TeamDecision } from '../team.js';
 import { record } from './course.js';
@@ -30,9 +30,9 @@ export function findSection(team: Team, name: string): Section | undefined {
 /** Says whether that changed it. */
 export function writeSection(d: TeamDecision, name: string, text: string | undefined, by = RUNTIME): boolean {
   const key = SMM + name;
-  const old = d.state.state.entries.get(entryKey({ key }));
+  const old = findEntry(d.state, { key });
   if (text === undefined || text === (old?.value ?? '')) return false;
-  record(d, 'state.written', { key, version: (old?.version ?? 0) + 1, value: text, by });
+  record(d, 'state.written', { key, version: nextVersion(d.state, { key }), value: text, by });
   return true;
 }
 

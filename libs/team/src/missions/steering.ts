@@ -9,7 +9,6 @@ import { DEFAULT_LIMITS } from '../roster/limits.js';
 import { findMember } from '../roster/members.js';
 import { DEFAULT_TEAM, fold, USER } from '../roster/names.js';
 import { stopMember } from '../roster/stop.js';
-import { isLive } from '../state/state.js';
 import { MAIN_THREAD, type Team, type TeamDecision } from '../team.js';
 import { announce, note, record, requireMission, signal } from './course.js';
 import type { MissionInputs } from './events.js';
@@ -37,8 +36,7 @@ function openChain(d: TeamDecision, text: string, traceparent: string | undefine
 
 /** What an earlier goal left in the state and on the board would mislead the new members. The log keeps it. */
 function clearEarlier(d: TeamDecision): void {
-  for (const entry of [...d.state.state.entries.values()].filter(isLive)) {
-    const { key, thread, version } = entry;
+  for (const { key, thread, version } of [...d.state.state.entries.values()]) {
     if (key.startsWith(SMM)) d.emit('state.deleted', { key, thread, version, by: RUNTIME });
   }
   for (const { id, subject } of [...d.state.tasks.open])

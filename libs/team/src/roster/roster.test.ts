@@ -66,7 +66,7 @@ it('leaves nothing of a deleted team to its namesake but what it spent today', (
   expect(story.when(request('team_delete.requested', {})).ending.status).toBe('stopped');
   expect(() => story.when(start)).toThrow('does not exist');
   story.when(crew());
-  expect([story.team.state.keys, spentToday(story.team, story.now)]).toEqual([0, 64_110]);
+  expect([story.team.state.entries.size, spentToday(story.team, story.now)]).toEqual([0, 64_110]);
 });
 
 it('gives the default team no chat, no state and no end', () => {

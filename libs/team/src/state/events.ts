@@ -12,13 +12,22 @@ export interface StateKey {
 
 export interface StateEntry extends StateKey {
   version: number;
-  /** Undefined after a delete: the entry stays so that the next version follows on. */
-  value: Json | undefined;
+  value: Json;
+  /** The event that made the key, or made it again after a delete. */
+  since: Seq;
   bytes: number;
   by: string;
   /** The ID of the agent that wrote this version, and the thread that it was in. */
   writer: Seq | undefined;
   writtenIn: string | undefined;
+}
+
+export interface SharedState {
+  /** In the order of `since`. */
+  entries: Map<string, StateEntry>;
+  /** The last version of each deleted key, so that the next one follows on. */
+  deleted: Map<string, number>;
+  bytes: number;
 }
 
 export interface StateInputs {
@@ -41,6 +50,11 @@ export function seenKey(member: Member, key: StateKey): string {
   return `${member.id} ${entryKey(key)}`;
 }
 
+export function nextVersion({ state }: Team, key: StateKey): number {
+  const id = entryKey(key);
+  return (state.entries.get(id)?.version ?? state.deleted.get(id) ?? 0) + 1;
+}
+
 export function sizeOf(value: Json): number {
   return byteLength(JSON.stringify(value));
 }
@@ -51,20 +65,22 @@ export const evolveState: Evolvers<Team, StateEvents> = {
   'state.written'(team, data, event) {
     const { state } = team;
     const { key, thread, version, value, by } = data;
-    const old = state.entries.get(entryKey(data));
+    const id = entryKey(data);
+    const old = state.entries.get(id);
+    const since = old?.since ?? event.seq;
     const bytes = sizeOf(value);
     const writer = findMember(team, by)?.id;
     const writtenIn = team.chains.get(event.chain ?? 0)?.thread;
-    state.entries.set(entryKey(data), { key, thread, version, value, bytes, by, writer, writtenIn });
+    state.entries.set(id, { key, thread, version, value, since, bytes, by, writer, writtenIn });
     state.bytes += bytes - (old?.bytes ?? 0);
-    if (old?.value === undefined) state.keys++;
+    if (!old) state.deleted.delete(id);
   },
   'state.deleted'({ state }, data) {
-    const entry = known(state.entries.get(entryKey(data)), 'state key');
-    state.bytes -= entry.bytes;
-    state.keys--;
-    entry.value = undefined;
-    entry.bytes = 0;
+    const id = entryKey(data);
+    const { bytes, version } = known(state.entries.get(id), 'state key');
+    state.bytes -= bytes;
+    state.entries.delete(id);
+    state.deleted.set(id, version);
   },
   'state.shown'(team, data, event) {
     const { seen } = chainOf(team, event);

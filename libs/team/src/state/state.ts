@@ -3,22 +3,15 @@ import { Refusal, type Seq } from '#lib/rules';
 import { cap, requireRealTeam } from '../roster/members.js';
 import { USER } from '../roster/names.js';
 import type { Team, TeamDecision } from '../team.js';
-import { entryKey, sizeOf, type StateEntry, type StateInputs, type StateKey } from './events.js';
+import { entryKey, nextVersion, sizeOf, type StateEntry, type StateInputs, type StateKey } from './events.js';
 
 export const MAX_KEY_LENGTH = 256;
 
-export type LiveEntry = StateEntry & { value: Json };
-
-export function isLive(entry: StateEntry | undefined): entry is LiveEntry {
-  return entry?.value !== undefined;
+export function findEntry(team: Team, key: StateKey): StateEntry | undefined {
+  return team.state.entries.get(entryKey(key));
 }
 
-export function findEntry(team: Team, key: StateKey): LiveEntry | undefined {
-  const entry = team.state.entries.get(entryKey(key));
-  return isLive(entry) ? entry : undefined;
-}
-
-export function requireEntry(team: Team, key: StateKey): LiveEntry {
+export function requireEntry(team: Team, key: StateKey): StateEntry {
   requireRealTeam(team, 'team state');
   const entry = findEntry(team, key);
   if (entry) return entry;
@@ -33,7 +26,7 @@ export function requireUnreserved({ policy: { reservedKeys } }: Team, { key }: S
 export function write(d: TeamDecision, at: StateKey, value: Json, by: string, chain: Seq | null): number {
   const team = d.state;
   requireUnreserved(team, at);
-  const old = team.state.entries.get(entryKey(at));
+  const old = findEntry(team, at);
   const bytes = sizeOf(value);
   if (at.key === '.' || at.key === '..')
     throw new Refusal('invalid', `"${at.key}" cannot be put in a URL, or be a key.`);
@@ -46,10 +39,10 @@ export function write(d: TeamDecision, at: StateKey, value: Json, by: string, ch
   if (team.state.bytes + bytes - (old?.bytes ?? 0) > cap(team, 'state_bytes')) {
     throw new Refusal('over_limit', `A team's state holds ${cap(team, 'state_bytes')} bytes. Delete a key first.`);
   }
-  if (!isLive(old) && team.state.keys >= cap(team, 'state_keys')) {
+  if (!old && team.state.entries.size >= cap(team, 'state_keys')) {
     throw new Refusal('over_limit', `A team's state holds ${cap(team, 'state_keys')} keys. Delete one first.`);
   }
-  const version = (old?.version ?? 0) + 1;
+  const version = nextVersion(team, at);
   d.emit('state.written', { key: at.key, thread: at.thread, version, value, by }, chain);
   return version;
 }

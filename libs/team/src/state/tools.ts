@@ -3,8 +3,8 @@ import { Refusal } from '#lib/rules';
 import type { TeamDecision } from '../team.js';
 import { id, object, teamTool, text } from '../tools/tool.js';
 import type { Turn } from '../turns/events.js';
-import { seenKey, type StateKey } from './events.js';
-import { findEntry, isLive, MAX_KEY_LENGTH, remove, requireEntry, write, type LiveEntry } from './state.js';
+import { seenKey, type StateEntry, type StateKey } from './events.js';
+import { findEntry, MAX_KEY_LENGTH, remove, requireEntry, write } from './state.js';
 
 interface Located {
   key: string;
@@ -23,13 +23,13 @@ function locate(turn: Turn, args: Located): StateKey {
   return { key: args.key, thread: args.scope === 'thread' ? turn.chain.thread : undefined };
 }
 
-function show(d: TeamDecision, turn: Turn, { key, thread, version, value, by }: LiveEntry): string {
+function show(d: TeamDecision, turn: Turn, { key, thread, version, value, by }: StateEntry): string {
   d.emit('state.shown', { key, thread, version, agent: turn.member.name }, turn.chain.id);
   return JSON.stringify({ key, version, by, value });
 }
 
 /** A model writes all the calls of a step before it has the result of any, so a read in this step does not count. */
-function hasSeen({ member, chain, step }: Turn, entry: LiveEntry): boolean {
+function hasSeen({ member, chain, step }: Turn, entry: StateEntry): boolean {
   if (entry.writer === member.id && entry.writtenIn === chain.thread) return true;
   const seen = chain.seen.get(seenKey(member, entry));
   return seen?.version === entry.version && seen.seq < (step?.answer ?? 0);
@@ -44,7 +44,7 @@ export const stateRead = teamTool<Partial<Located>>({
     if (key !== undefined) return { result: show(d, turn, requireEntry(d.state, locate(turn, { key, scope }))) };
     const keys = [];
     for (const entry of d.state.state.entries.values()) {
-      if (!isLive(entry) || (entry.thread ?? turn.chain.thread) !== turn.chain.thread) continue;
+      if ((entry.thread ?? turn.chain.thread) !== turn.chain.thread) continue;
       if (keys.length === MOST_LISTED) return { result: JSON.stringify({ keys, more: true }) };
       keys.push({ key: entry.key, version: entry.version, scope: entry.thread && 'thread' });
     }

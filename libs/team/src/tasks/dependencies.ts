@@ -1,11 +1,11 @@
 import type { Team } from '../team.js';
-import type { Task } from './events.js';
+import { isSettled, type Task } from './events.js';
 
 /** The tasks that this one still waits for. A cancelled task blocks nothing; a failed one does until it is redone. */
 export function blockersOf(team: Team, task: Task): number[] {
   return task.blockedBy.filter((id) => {
-    const status = team.tasks.all[id - 1]?.status;
-    return status !== 'completed' && status !== 'cancelled';
+    const blocker = team.tasks.byId.get(id);
+    return blocker !== undefined && !isSettled(blocker.status);
   });
 }
 
@@ -17,7 +17,7 @@ export function findCycle(team: Team, start: number, blockedBy: number[], blocks
   const frontier = [start];
   for (const id of frontier) {
     const added = [...(id === start ? blockedBy : []), ...(blocked.has(id) ? [start] : [])];
-    for (const next of [...(team.tasks.all[id - 1]?.blockedBy ?? []), ...added]) {
+    for (const next of [...(team.tasks.byId.get(id)?.blockedBy ?? []), ...added]) {
       if (next === start) {
         const path = [start];
         for (let at: number | undefined = id; at !== undefined; at = reachedFrom.get(at)) path.push(at);

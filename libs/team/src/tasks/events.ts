@@ -17,6 +17,19 @@ export interface Task {
   note: string | undefined;
 }
 
+/** How many completed or cancelled tasks can still be changed. Earlier ones are archived: only a read model has them. */
+export const SETTLED_KEPT = 1000;
+
+export interface Board {
+  /** How many tasks were ever made, which is the last ID. */
+  count: number;
+  /** All that are not archived, lowest ID first. */
+  byId: Map<number, Task>;
+  open: Set<Task>;
+  /** In the order in which they were completed or cancelled. */
+  settled: Set<Task>;
+}
+
 export interface NewTask {
   subject: string;
   description?: string;
@@ -58,8 +71,13 @@ export function isOpen(status: TaskStatus): boolean {
   return status === 'pending' || status === 'in_progress';
 }
 
+/** A failed task is neither open nor settled: it blocks others until it is redone. */
+export function isSettled(status: TaskStatus): boolean {
+  return status === 'completed' || status === 'cancelled';
+}
+
 function taskOf(team: Team, id: number): Task {
-  return known(team.tasks.all[id - 1], 'task');
+  return known(team.tasks.byId.get(id), 'task');
 }
 
 function assign(team: Team, task: Task, status: TaskStatus, owner: Member | undefined): void {
@@ -71,6 +89,18 @@ function assign(team: Team, task: Task, status: TaskStatus, owner: Member | unde
     owner?.tasks.add(task);
   } else {
     team.tasks.open.delete(task);
+  }
+  if (isSettled(status)) team.tasks.settled.add(task);
+  else team.tasks.settled.delete(task);
+}
+
+/** Where a policy runs the board, it may send any task back to be done again. */
+function archive({ tasks: { byId, settled }, policy }: Team): void {
+  if (policy.board) return;
+  for (const task of settled) {
+    if (settled.size <= SETTLED_KEPT) return;
+    settled.delete(task);
+    byId.delete(task.id);
   }
 }
 
@@ -93,7 +123,8 @@ export const evolveTasks: Evolvers<Team, TaskEvents> = {
       blockedBy: [],
       note: undefined,
     };
-    team.tasks.all.push(task);
+    team.tasks.count = id;
+    team.tasks.byId.set(id, task);
     block(task, blocked_by);
     assign(team, task, 'pending', owner === undefined ? undefined : memberOf(team, owner));
   },
@@ -107,5 +138,6 @@ export const evolveTasks: Evolvers<Team, TaskEvents> = {
     block(task, add_blocked_by);
     for (const other of add_blocks) block(taskOf(team, other), [id]);
     task.note = note ?? task.note;
+    archive(team);
   },
 };

@@ -1,4 +1,5 @@
 import { agent, ann, bob, crew, cy, given, person, request, tool } from '../testing/index.js';
+import { SETTLED_KEPT } from './events.js';
 
 const add = (more = {}) => request('task_create.requested', { subject: 'work', ...more });
 const change = (more) => request('task_update.requested', { id: 1, ...more });
@@ -50,4 +51,15 @@ it('counts a reopened task against the limit', () => {
   const team = given(crew({ caps: { open_tasks: 1 } }), add(), change({ status: 'completed' }), add());
   expect(() => team.when(add())).toThrow('at most 1 open');
   expect(() => team.when(change({ status: 'pending' }))).toThrow('at most 1 open');
+});
+
+it('keeps at hand only the tasks that were settled last, and those that can still block', () => {
+  const team = given(crew(), add(), change({ status: 'failed' }));
+  for (let id = 2; id <= SETTLED_KEPT + 3; id++) team.when(add(), change({ id, status: 'completed' }));
+  const { byId } = team.team.tasks;
+  expect([byId.size, ...[...byId.keys()].slice(0, 2)]).toEqual([SETTLED_KEPT + 1, 1, 4]);
+  expect(() => team.when(change({ id: 3, status: 'pending' }))).toThrow('Task 3 was closed long ago and is archived.');
+
+  team.when(change({ id: 4, status: 'pending', add_blocked_by: [1, 2] }), everyone);
+  expect(team.when(ann.calls(tool('task_claim', { id: 4 }))).results).toEqual(['error: Task 4 waits for task 1.']);
 });

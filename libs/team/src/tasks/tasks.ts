@@ -25,14 +25,19 @@ export function tasksInHand(member: Member): TaskLine[] | undefined {
   return lines;
 }
 
-export function requireTask(team: Team, id: number): Task {
-  const { all } = team.tasks;
-  const task = all[id - 1];
-  if (task) return task;
+function requireId({ tasks: { count } }: Team, id: number): void {
+  if (id >= 1 && id <= count) return;
   throw new Refusal(
     'not_found',
-    `No task ${id}. ${all.length > 0 ? `Tasks run from 1 to ${all.length}.` : 'There are none yet.'}`,
+    `No task ${id}. ${count > 0 ? `Tasks run from 1 to ${count}.` : 'There are none yet.'}`,
   );
+}
+
+export function requireTask(team: Team, id: number): Task {
+  requireId(team, id);
+  const task = team.tasks.byId.get(id);
+  if (task) return task;
+  throw new Refusal('conflict', `Task ${id} was closed long ago and is archived. Create a new task instead.`);
 }
 
 function requireRoom(team: Team): void {
@@ -46,9 +51,9 @@ export function createTask(d: TeamDecision, request: NewTask, turn?: Turn): numb
   const { subject, description, blocked_by } = request;
   if (team.policy.board) throw new Refusal('forbidden', team.policy.board.noChange);
   requireRoom(team);
-  for (const id of blocked_by ?? []) requireTask(team, id);
+  for (const id of blocked_by ?? []) requireId(team, id);
   const owner = request.owner ? requireMember(team, request.owner).name : undefined;
-  const task = team.tasks.all.length + 1;
+  const task = team.tasks.count + 1;
   const by = turn?.member.name ?? USER;
   d.emit('task.created', { task, subject, description, owner, blocked_by, by }, turn?.chain.id);
   return task;
@@ -102,7 +107,7 @@ export function updateTask(d: TeamDecision, change: TaskChange, turn?: Turn): Ta
   // What is left to a person: to cancel an open task, to hand it to another member, and to write a note.
   const isRestricted = turn ?? add_blocked_by ?? add_blocks ?? (change.status ?? 'cancelled') !== 'cancelled';
   if (board && (isRestricted || !isOpen(task.status))) throw new Refusal('forbidden', board.noChange);
-  for (const other of add_blocked_by ?? []) requireTask(team, other);
+  for (const other of add_blocked_by ?? []) requireId(team, other);
   for (const changed of [id, ...(add_blocks ?? [])]) requireSay(requireTask(team, changed), turn);
   const cycle = findCycle(team, id, add_blocked_by ?? [], add_blocks ?? []);
   if (cycle) throw new Refusal('conflict', `That would make a cycle, each waiting for the next: ${cycle.join(' → ')}.`);

@@ -39,7 +39,9 @@ export const taskList = teamTool({
   run({ state: team }) {
     const open: Task[] = [];
     for (const task of team.tasks.open) if (open.push(task) === MOST_LISTED) break;
-    const closed = team.tasks.all.slice(-RECENT).filter((task) => !isOpen(task.status));
+    const { byId, count } = team.tasks;
+    const recent = Array.from({ length: RECENT }, (_, at) => byId.get(count - RECENT + 1 + at) ?? []).flat();
+    const closed = recent.filter((task) => !isOpen(task.status));
     const more = team.tasks.open.size - open.length || undefined;
     const noteLength = fairLength(
       [...open, ...closed].map(({ note = '' }) => note),

@@ -33,7 +33,7 @@ export function writeModel(d: TeamDecision, model: Model): void {
 /** Puts a task on the team's board, or changes it there. */
 export function defineTask(d: TeamDecision, m: Mission, spec: TaskSpec): void {
   const old = m.named.get(spec.name);
-  const id = old?.id ?? d.state.tasks.all.length + 1;
+  const id = old?.id ?? d.state.tasks.count + 1;
   const { subject, description, after } = spec;
   const blocked_by = after?.map((name) => workOf(m, name).id);
   const isRelinked = old !== undefined && after !== old.spec.after;

@@ -52,7 +52,7 @@ export function file(team: Team, m: Mission, work: Work, sign: 1 | -1): void {
   }
   if (!owner || !isInHand(work)) return;
   owner.work = sign > 0 ? work : undefined;
-  const [member, task] = [findMember(team, owner.name), team.tasks.all[work.id - 1]];
+  const [member, task] = [findMember(team, owner.name), team.tasks.byId.get(work.id)];
   if (member && task && sign > 0 && stage !== 'reserved') team.policy.board?.offers.set(member.id, task);
   else team.policy.board?.offers.delete(member?.id ?? 0);
 }

@@ -32,7 +32,7 @@ export function dropTask(d: TeamDecision, work: Work, who: string): void {
 
 /** Keeps the team's board in step. */
 export function mirror(d: TeamDecision, { id, stage, owner: seat }: Work, blocked_by?: number[]): void {
-  const { subject, ...task } = known(d.state.tasks.all[id - 1], 'task');
+  const { subject, ...task } = known(d.state.tasks.byId.get(id), 'task');
   const [status, owner] = [STATUS[stage], seat && findMember(d.state, seat.name)];
   if (status === task.status && owner === task.owner && !blocked_by) return;
   record(d, 'task.updated', { task: id, subject, status, owner: owner?.name ?? null, blocked_by, by: RUNTIME });

@@ -52,7 +52,7 @@ export const taskSubmit = teamTool<Omit<Submission, 'by'> & { task: string }>({
     const { m, seat } = actorOf(d.state, turn);
     const work = requireWork(m, task);
     if (work !== seat.work || work.stage === 'reserved') throw new Refusal('conflict', notInHand(seat, work));
-    if (d.state.tasks.all[work.id - 1]?.status !== 'in_progress')
+    if (d.state.tasks.byId.get(work.id)?.status !== 'in_progress')
       throw new Refusal('conflict', 'You have not claimed it. Call task_claim, and then submit again.');
     const unread = work.loops
       ?.map((id) => d.state.asks.get(id))
