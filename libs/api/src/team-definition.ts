@@ -22,7 +22,12 @@ import { roomProblems } from './team-file/rooms.js';
 import type { LimitsFile, ScriptRule, TeamFile } from './team-file.js';
 
 const DURATIONS: readonly string[] = ['cooldown', 'approval_timeout', 'budget_timeout', 'model_timeout'];
-const BUILT_IN = [...DEFAULT_TOOLSETS, ...BUILT_IN_TOOLS.map((tool) => tool.name)];
+const BUILT_IN = [
+  ...DEFAULT_TOOLSETS,
+  ...BUILT_IN_TOOLS.map((tool) => tool.name),
+  ...['files', 'file_read', 'file_write', 'file_edit', 'file_list', 'file_search'],
+  ...['web', 'web_fetch', 'web_search', 'skills', 'skill_read', 'terminal', 'computer', 'computer_use', 'browser'],
+];
 
 /** What the rules are given for a team file: plain data, with every default filled in. */
 export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefinition {
@@ -97,10 +102,12 @@ export function teamFileProblems(file: TeamFile, caps?: Partial<Caps>): Problem[
   // A misspelt name here would leave a tool unguarded, so it is an error and not a warning.
   for (const [index, agent] of definition.agents.entries()) {
     const own = agent.tools ?? [];
+    const known = [...BUILT_IN, ...own];
+    // Any other may be an MCP server, whose tools are not known yet.
+    const servers = own.filter((name) => !BUILT_IN.includes(name));
     for (const key of ['approve', 'without'] as const) {
       for (const [at, tool] of (agent[key] ?? []).entries()) {
-        const known = [...BUILT_IN, ...own];
-        if (known.some((name) => name === tool) || own.some((toolset) => tool.startsWith(`${toolset}_`))) continue;
+        if (known.includes(tool) || servers.some((server) => tool.startsWith(`${server}_`))) continue;
         const message = `${JSON.stringify(tool)} is not a tool of ${agent.name}. Did you mean "${nearest(tool, known)}"?`;
         problems.push({ path: ['agents', index, key, at], message });
       }
