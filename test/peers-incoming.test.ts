@@ -47,6 +47,20 @@ it("answers the SDK's client, and keeps a conversation for each context", async 
   await expect(client.listTasks({})).rejects.toThrow('does not list');
 });
 
+it.each([[null], [{ raw: 5 }]])('refuses the part %j as malformed', async (part) => {
+  const { url, key } = await expose(await lab(), SCOUT);
+  const params = { message: { messageId: 'm', role: 'ROLE_USER', parts: [part] } };
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${key}`, 'a2a-version': '1.0' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 7, method: 'SendMessage', params }),
+  });
+  expect(await response.json()).toMatchObject({
+    id: 7,
+    error: { code: -32602, message: expect.stringMatching('wrong type') },
+  });
+});
+
 it('runs a message once, however often it is sent, also after a restart', async () => {
   const before = await lab({ port: await freePort(), behave: () => 'done' });
   const client = await a2aClient(await expose(before, SCOUT));

@@ -36,6 +36,9 @@ const STATES: Record<PeerRunStatus, string> = {
 /** Short, so that a request that waits does not hold up a shutdown. */
 const WAIT_SECONDS = 2;
 
+/** In JSON-RPC. */
+const INTERNAL_ERROR = -32603;
+
 function taskOf({ task, context, status, text }: ExposedTask): Task {
   const [parts, answered] = [[{ text }], status === 'answered'];
   const remark = { messageId: `${task}-${status}`, taskId: task, contextId: context, role: 'ROLE_AGENT', parts };
@@ -96,6 +99,9 @@ export class ExposedAgent implements A2ARequestHandler {
     const context = new ServerCallContext({ requestedVersion });
     const answer = await new JsonRpcTransportHandler(this).handle(body as Record<string, unknown>, context);
     if (this.setback) throw this.setback;
+    // Our own failures are setbacks, so this is the SDK's reader, which stumbles over a field of the wrong type.
+    if ('error' in answer && (answer.error as { code?: number } | undefined)?.code === INTERNAL_ERROR)
+      return { ...answer, error: toJsonRpcError(new RequestMalformedError('A field of params has the wrong type.')) };
     return answer;
   }
 
