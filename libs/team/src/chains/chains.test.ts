@@ -5,7 +5,9 @@ it('bounds two agents that keep asking each other, and says so', () => {
   const team = given(crew({ limits: { cooldown: 0 } }), person.says('go'));
   for (let n = 0; n < 13; n++) team.when(ann.says('@bob and you?'), bob.says('@ann and you?'));
   expect(team.all.ending).toMatchObject({ status: 'bounded', usage: { turns: 26 } });
-  expect(team.all.posts.at(-1)).toMatch(/limit of 25 turns. Cancelled: a wake of ann; the ask/);
+  expect(team.all.posts.at(-1)).toMatch(
+    /limit of 25 turns. Cancelled: a wake of ann; the ask from \w+ to \w+ \(\d+ times\)/,
+  );
   expect(team.team.needsYou.get('main').reason).toBe('bounded');
 });
 

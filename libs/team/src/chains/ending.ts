@@ -42,8 +42,15 @@ export function cancelChain(d: TeamDecision, chain: Chain, status: 'bounded' | '
   for (const { id, member } of [...chain.wakes]) {
     d.emit('wakes.cancelled', { agent: member.name, wakes: [id], reason }, chain.id);
   }
-  postNotice(d, chain, `${reason} Cancelled: ${cancelled.join('; ') || 'nothing'}.`);
+  postNotice(d, chain, `${reason} Cancelled: ${counted(cancelled).join('; ') || 'nothing'}.`);
   d.emit('chain.ended', { status, result, reason, cancelled, usage: { ...chain.usage } }, chain.id);
+}
+
+/** Two agents that kept asking each other leave the same ask open many times. */
+function counted(items: string[]): string[] {
+  const times = new Map<string, number>();
+  for (const item of items) times.set(item, (times.get(item) ?? 0) + 1);
+  return [...times].map(([item, n]) => (n > 1 ? `${item} (${n} times)` : item));
 }
 
 function end(d: TeamDecision, chain: Chain, status: ChainEnding, reason?: string): void {
