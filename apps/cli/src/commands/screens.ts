@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
 import type { OfScreen, ScreenView } from '#lib/client';
-import { examples } from '../arguments.js';
+import { examples, standardInput } from '../arguments.js';
 import { connected, type Session } from '../connection.js';
 import { Failure } from '../failure.js';
 import { facts, print, quoted, show, wantsJson } from '../output.js';
@@ -91,6 +91,13 @@ export function addScreenCommands(program: Command): void {
       }),
     );
   }
+
+  one('type', 'type standard input on a screen that you hold; it is not logged').action(
+    connected(async (session, address: string) => {
+      const typing = { ...(await ofScreen(session, address)), text: await standardInput() };
+      session.show(await session.client.call('screen.type', typing), () => 'Typed.');
+    }),
+  );
 
   one('hand-back', 'give the screen back, whoever holds it, and wake the bot')
     .argument('[note]', 'for the bot')

@@ -4,6 +4,7 @@ import { examples } from '../arguments.js';
 import { connected, warnIfUnserved, withClient } from '../connection.js';
 import { localTime, showList } from '../lists.js';
 import { count, facts, oneLine, paint, quoted, show, table, warn } from '../output.js';
+import { addTeamSettingsCommands } from './team-settings.js';
 
 const CONTROLS = [
   ['pause', 'let the calls in flight finish, and start no more', 'Paused'],
@@ -71,6 +72,8 @@ export function addTeamCommands(program: Command): void {
         show(file, () => teamFileText(file).replace(/\n$/, ''));
       }),
     );
+
+  addTeamSettingsCommands(teams);
 
   teams
     .command('cooldowns <team>')
