@@ -144,6 +144,7 @@ describeWith(DESKTOP, 'a screen on the host', () => {
     await refused();
     await expect(pat.call('screen.type', { ...SCREEN, text: 'id' })).rejects.toThrow('Take over');
     expect(await pat.call('screen.get', SCREEN)).toMatchObject({ state: 'running', held_by: 'pat', yours: false });
+    expect([(await pat.call('screen.get', SCREEN)).reserved, (await status()).reserved]).toEqual([true, false]);
   }, 240_000);
 
   it('leaves no process after a killed server, nor after its next start if its keeper died with it', async () => {

@@ -426,7 +426,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "ToolsetLine": ["string name","string description","bool default","repeated string includes"],
   "EquipmentLine": ["string name","string description"],
   "ScreenServiceGetRequest": ["string team","string agent"],
-  "ScreenServiceGetResponse": ["string team","string agent","string state","string place","string geometry","bool browser","int64 viewers","string held_by","bool yours","repeated string requests","repeated string refused_hosts"],
+  "ScreenServiceGetResponse": ["string team","string agent","string state","string place","string geometry","bool browser","int64 viewers","string held_by","bool yours","repeated string requests","repeated string refused_hosts","bool reserved"],
   "ScreenServiceCheckRequest": ["string team","string agent"],
   "ScreenServiceCheckResponse": ["string problem"],
   "ScreenServiceStartRequest": ["string team","string agent"],

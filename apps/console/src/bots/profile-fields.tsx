@@ -27,6 +27,9 @@ export function ProfileFields({ team, profile, onChange, isNew, children }: Prop
   });
   const toggle = (key: ListField, name: string, list = profile[key] ?? []): void =>
     onChange({ [key]: list.includes(name) ? list.filter((other) => other !== name) : [...list, name] });
+  // A profile that lists no skills has them all, if it has the toolset.
+  const skillsOn =
+    profile.skills ?? (profile.tools?.includes('skills') ? equipment.data?.skills.map(({ name }) => name) : undefined);
   return (
     <>
       {isNew && (
@@ -75,8 +78,8 @@ export function ProfileFields({ team, profile, onChange, isNew, children }: Prop
                     <Choices
                       label={t('Skills')}
                       items={skills}
-                      isOn={({ name }) => Boolean(profile.skills?.includes(name))}
-                      toggle={({ name }) => toggle('skills', name)}
+                      isOn={({ name }) => Boolean(skillsOn?.includes(name))}
+                      toggle={({ name }) => toggle('skills', name, skillsOn)}
                     />
                   </>
                 )}

@@ -118,7 +118,9 @@ function BringIn({ onClose }: Closable): ReactNode {
         label={t('Bot')}
         description={
           addresses.length > 0
-            ? t('It leaves its team, and brings its memory, routines and Bot Chat.')
+            ? t(
+                'It leaves its team, and brings its memory, skills, routines, Bot Chat, sessions and seats in rooms. Its tasks, edges and browser logins do not come along.',
+              )
             : t('No bot can be moved here. Create a new one instead.')
         }
         required

@@ -47,9 +47,10 @@ interface Props {
   view: ScreenView;
 }
 
-function standing({ agent: name, yours, held_by, state }: ScreenView): string {
+function standing({ agent: name, yours, held_by, state, reserved }: ScreenView): string {
   if (yours) return t('You hold the screen. {{name}} cannot see or use it until you hand it back.', { name });
   if (held_by !== undefined) return t('{{name}} holds the screen.', { name: held_by });
+  if (reserved) return t("This screen is on the server's host, where only the operator can start it or take it over.");
   return state === 'running' ? t('You are watching. Take over to use the mouse and keyboard.') : '';
 }
 
@@ -79,7 +80,7 @@ function Controls({ screen, view }: Props): ReactNode {
           {t('Hand back')}
         </Button>
       )}
-      {may && !view.yours && (
+      {may && !view.yours && !view.reserved && (
         <Button loading={take.isPending} onClick={() => take.mutate(screen)}>
           {t('Take over')}
         </Button>
@@ -98,7 +99,7 @@ function Off({ screen, view }: Props): ReactNode {
   return (
     <Empty icon={<MonitorOff />} title={t('The screen is off')} hint={hint}>
       <Failure error={problem ? new Error(problem) : null} />
-      {useMay('member') && (
+      {useMay('member') && !view.reserved && (
         <Button variant="default" loading={start.isPending} onClick={() => start.mutate(screen)}>
           {t('Start the screen')}
         </Button>

@@ -19,6 +19,8 @@ export class ScreenView {
   @Field(integer()) viewers!: number;
   @Optional(text(), 'The name of the person who holds it.') held_by?: string;
   @Field(flag, 'The caller holds it.') yours!: boolean;
+  @Field(flag, 'It is on the host, and the caller is not the operator, who alone may start it or take it over there.')
+  reserved!: boolean;
   @Field([text()], 'What the agent has asked a person to do there.') requests!: string[];
   @Field([text()], "Hosts that it was kept from, since they are not among the team's `hosts`.")
   refused_hosts!: string[];

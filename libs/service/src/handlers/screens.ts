@@ -65,6 +65,7 @@ export const screenHandlers: Handlers<typeof screenOperations> = {
       viewers: desktop?.viewers.size ?? 0,
       held_by: state.screens.held.get(member.id)?.by,
       yours: holds(scope, team),
+      reserved: !mayControl(scope, team),
       requests: screenWaitsOf(state, member).flatMap(({ request }) => request ?? []),
       refused_hosts: [...(computer?.refused ?? [])],
     }));
