@@ -8,7 +8,7 @@ export { Signer } from './export/signing.js';
 export { exportPage } from './export/writing.js';
 export { fork } from './fork.js';
 export { rulesFor } from './kinds.js';
-export { eventsBetween, type Log } from './log.js';
+export { eventsBetween, stateAt, type Log } from './log.js';
 export { show } from './moment.js';
 export { rebuildPrompt } from './prompt.js';
 export { rebuild } from './rebuild.js';

@@ -17,7 +17,7 @@ export abstract class Feature {
   /** Why tools that the member is equipped with cannot work yet. Each reason quotes the name in its `tools`. */
   problems?(scope: ToolScope): string[] | Promise<string[]>;
   /** A team's log has been erased: whatever is kept of the team beside it must go too. */
-  erased?(stream: StreamRef): Promise<void>;
+  erased?(stream: StreamRef, name: string): Promise<void>;
   /** Called once the node takes requests, unless it is passive. */
   start?(): void | Promise<void>;
   /** Called once the node's teams have been handed over. */

@@ -1,13 +1,18 @@
 import type { botOperations, OutputOf } from '#lib/api';
+import { stateAt, StoredLog } from '#lib/audit';
 import { copyBlobs } from '#lib/files';
 import { isRefusal, known, Refusal, RUNTIME, type Seq } from '#lib/rules';
 import {
+  belongingsOf,
   eventOf,
   findMember,
-  fold,
+  hasComputer,
   identityOf,
   rehearse,
   requireMember,
+  requirePlaceFor,
+  teamRules,
+  type Member,
   type TeamEvent,
   type TeamInputs,
 } from '#lib/team';
@@ -47,6 +52,17 @@ function staysPut(agent: string, why: string): Refusal {
   return new Refusal('conflict', `${agent} stays where it is. ${why}`);
 }
 
+/** The other team may be on another node, so it is read from the store. */
+async function requirePlaceIn(stream: string, { host, parts }: TeamContext, member: Member): Promise<void> {
+  const log = await StoredLog.open(parts.store, stream);
+  const other = await stateAt(log, teamRules, await log.last());
+  try {
+    requirePlaceFor(other, belongingsOf(host.state, member));
+  } catch (error) {
+    throw error instanceof Refusal ? staysPut(member.name, error.message) : error;
+  }
+}
+
 /** Files must be in the other team's stream before an event names them, so what can be refused is refused first. */
 async function prepare(team: TeamContext, request: MoveRequest, target: OutputOf<'team.get'>): Promise<void> {
   const { host, parts } = team;
@@ -56,12 +72,11 @@ async function prepare(team: TeamContext, request: MoveRequest, target: OutputOf
     rehearse(state, { type: 'agent_move.requested', data: request, actor: RUNTIME }, parts.clock.now());
     return found;
   });
-  const namesake = target.members.find(({ name }) => fold(name) === member.key);
-  if (namesake)
-    throw staysPut(member.name, `${target.name} already has a member named ${JSON.stringify(namesake.name)}.`);
+  await requirePlaceIn(target.id, team, member);
   const { chats, left } = await packChats(team, member);
   for (const { peer, member: exposed } of host.state.peers.exposures.values())
     if (exposed === member) left.push(`The key of the peer ${peer} no longer works. Make another: muster peer expose.`);
+  if (hasComputer(member.profile)) left.push(`The browser of ${member.name} starts afresh, logged in nowhere.`);
   Object.assign(request, { chats, left });
   await copyBlobs(parts.store, host.stream.id, target.id, blobsOf(request));
 }

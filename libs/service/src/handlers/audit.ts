@@ -65,7 +65,8 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
       if (host.state.seq === 0) throw noSuchTeam(name);
       await parts.features.credits.settle(host);
       const { events, hash } = await audit.erase(parts.runtime, { stream: host.stream, name, actor });
-      for (const feature of everyFeature(parts)) await feature.erased?.(host.stream);
+      // The workspace goes last, once the programs that write to it have stopped.
+      for (const feature of everyFeature(parts).reverse()) await feature.erased?.(host.stream, name);
       return { events, hash };
     }),
 

@@ -5,4 +5,4 @@ export { effectiveEdges } from '../roster/definition.js';
 export { chatThread } from './chat.js';
 export type * from './events.js';
 export { identityOf } from './moves.js';
-export { belongingsOf } from './profiles.js';
+export { belongingsOf, requirePlaceFor } from './profiles.js';

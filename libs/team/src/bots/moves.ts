@@ -11,9 +11,9 @@ import { chatThread } from './chat.js';
 import type { BotInputs, MoveLetter } from './events.js';
 import { belongingsOf, requirePlaceFor, requireResident, settleIn } from './profiles.js';
 
-/** Names an agent across all streams, and stays the same when it moves. */
+/** Names an agent across all streams, and stays the same when it moves. After an erasure, members' IDs begin again. */
 export function identityOf(stream: string, team: Team, member: Member): string {
-  return team.bots.identities.get(member.id) ?? `${stream}/${member.id}`;
+  return team.bots.identities.get(member.id) ?? `${stream}/${team.born}/${member.id}`;
 }
 
 /** Only an idle agent moves, so that a refusal has cancelled nothing. */
@@ -23,6 +23,8 @@ function requireMovable(team: Team, agent: string, to: string): Member {
     throw new Refusal('invalid', `${member.name} is built in, and cannot be moved.`);
   if (fold(to) === fold(team.settings.name))
     throw new Refusal('invalid', `${member.name} is already in ${team.settings.name}.`);
+  if (team.screens.held.has(member.id))
+    throw new Refusal('conflict', `A person holds the screen of ${member.name}. Hand it back first.`);
   const isAwaiting = [...team.chains.values()].some(
     ({ asks, holds }) =>
       [...asks].some(({ from }) => from === member) || [...holds.values()].some((hold) => hold.member === member),

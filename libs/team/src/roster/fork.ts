@@ -5,6 +5,7 @@ import { finishTool } from '../calls/tool-calls.js';
 import type { Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
 import { takeStep } from '../turns/steps.js';
+import { removeMember } from './membership.js';
 import { nameProblem } from './names.js';
 
 export interface ForkInputs {
@@ -33,6 +34,9 @@ export function forkTeam(d: TeamDecision, { name }: ForkInputs['team.forked']): 
   for (const { id, chain } of [...d.state.errands.values()])
     d.emit('errand.abandoned', { errand: id, reason: 'stopped' }, chain);
   for (const turn of [...d.state.turns.values()]) if (turn.call) disown(d, turn);
+  // In any team but the default one, a colleague or a peer could set his tools to work.
+  for (const member of [...d.state.members.values()])
+    if (member.profile.father) removeMember(d, member, 'Agent Father stays in the default team.');
 }
 
 /** Even a tool that is safe to repeat is not run, since here it would have another idempotency key. */

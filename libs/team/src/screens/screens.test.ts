@@ -67,3 +67,9 @@ it('passes the screen from one person to another, and has none for a bot without
   expect(story.when(takes(), takes(), takes('sam')).of('screen.taken')).toMatchObject([{ by: 'pat' }, { by: 'sam' }]);
   expect(() => story.when(takes('pat', 'bob'))).toThrow('bob has no screen');
 });
+
+it('does not move a bot from under the person who holds its screen', () => {
+  const move = request('agent_move.requested', { agent: 'ann', to: 'annex', identity: 'i', turns: 0, chats: [] });
+  const story = given(shop(), takes());
+  expect(() => story.when(move)).toThrow('Hand it back first.');
+});
