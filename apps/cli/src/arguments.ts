@@ -17,6 +17,12 @@ export function portNumber(given: string): number {
   return Number(given);
 }
 
+export function amountOfDollars(given: string): number {
+  if (!/^(\d{1,9}(\.\d{1,6})?|\.\d{1,6})$/.test(given))
+    throw new InvalidArgumentError('It must be dollars with at most six decimals, such as 20 or 0.25.');
+  return Number(given);
+}
+
 export function jsonValue(given: string): Json {
   try {
     return JSON.parse(given, (_, value: Json) => {

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import type { LoginStatus, MusterClient, StartLogin } from '#lib/client';
 import { withClient } from './connection.js';
 import { Failure } from './failure.js';
-import { oneLine, show } from './output.js';
+import { show, tell } from './output.js';
 
 export interface LoginOptions {
   /** The client's name, or true for the usual one. */
@@ -15,10 +15,6 @@ export interface LoginOptions {
 }
 
 const PATH = '/callback';
-
-function tell(text: string): void {
-  process.stderr.write(`${oneLine(text)}\n`);
-}
 
 /** Leads a person through an OAuth login. The tokens go from the OAuth server to Muster's, and never come here. */
 export async function logIn(

@@ -31,6 +31,18 @@ export function print(text = ''): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** A line for the person, which stays out of what a script captures. */
+export function tell(text: string): void {
+  process.stderr.write(`${oneLine(text)}\n`);
+}
+
+/** What to print for a new secret. It is alone on standard output, so that a script can capture it. */
+export function shownOnce(done: string, noun: string, secret: string): string {
+  tell(done);
+  tell(`${noun} is shown only now:`);
+  return oneLine(secret);
+}
+
 export function warn(text: string): void {
   process.stderr.write(`${paint('yellow', 'warning:', process.stderr)} ${safe(text)}\n`);
 }

@@ -4,8 +4,8 @@ import { MusterError, randomKey, type MusterClient, type RemoteTurn } from '#lib
 import type { Message } from '#lib/models';
 import type { Session } from '../connection.js';
 import { Failure } from '../failure.js';
-import { oneLine, warn } from '../output.js';
-import { interruption } from '../signals.js';
+import { oneLine, tell, warn } from '../output.js';
+import { whenInterrupted } from '../signals.js';
 import { runCommand, type Outcome } from './running.js';
 
 export interface AttachOptions {
@@ -25,10 +25,6 @@ const RETRY = 1000;
 
 function isRefused(error: unknown, ...codes: string[]): boolean {
   return error instanceof MusterError && codes.includes(error.code);
-}
-
-function say(text: string): void {
-  process.stderr.write(`${oneLine(text)}\n`);
 }
 
 /** A turn that is offered again also shows what its earlier holder did, so that the command need not do it twice. */
@@ -69,16 +65,16 @@ async function lendToken(client: MusterClient, seat: Seat): Promise<{ id?: strin
 export async function attach(session: Session, seat: Seat, command: string[], options: AttachOptions): Promise<void> {
   const { client } = session;
   if (!session.url()) throw new Failure('No server is running. Start one: muster serve');
-  const leaving = new AbortController();
-  void interruption().then(() => leaving.abort());
+  const hungUp = new AbortController();
+  const leaving = AbortSignal.any([whenInterrupted(), hungUp.signal]);
   // The command has a session of its own, so it would outlive a terminal that is closed.
-  process.on('SIGHUP', () => leaving.abort());
+  process.on('SIGHUP', () => hungUp.abort());
   const { id, token } = await lendToken(client, seat);
 
   async function serve(turn: RemoteTurn): Promise<string> {
     const held = { ...seat, turn: turn.turn, lease: turn.lease };
     const lost = new AbortController();
-    const signal = AbortSignal.any([leaving.signal, lost.signal]);
+    const signal = AbortSignal.any([leaving, lost.signal]);
     const beating = setInterval(() => {
       client
         .call('turn.heartbeat', held)
@@ -116,16 +112,16 @@ export async function attach(session: Session, seat: Seat, command: string[], op
   }
 
   try {
-    const { signal } = leaving;
+    const signal = leaving;
     for (let wait = 0; ; wait = POLL_SECONDS) {
       const { turn } = await persist(() => client.call('turn.take', { ...seat, wait }, { signal }), signal);
-      if (wait === 0) say(`Attached as ${seat.agent} in ${seat.team}. Ctrl-C leaves.`);
+      if (wait === 0) tell(`Attached as ${seat.agent} in ${seat.team}. Ctrl-C leaves.`);
       if (!turn) continue;
-      say(`Turn ${turn.turn}: ${await serve(turn)}`);
+      tell(`Turn ${turn.turn}: ${await serve(turn)}`);
       if (options.once) return;
     }
   } catch (error) {
-    if (!leaving.signal.aborted) throw error;
+    if (!leaving.aborted) throw error;
   } finally {
     if (id)
       await client

@@ -7,8 +7,8 @@ import { openStore, StoreLocked, type StoreLocation } from '#lib/log';
 import { dataFolder, FILES } from '../../../server/src/data-folder.js';
 import { withClient } from '../connection.js';
 import { Failure, UsageError } from '../failure.js';
+import { saveWhole } from '../files/saving.js';
 import { count, jsonText, oneLine, paint, show, wantsJson, warn } from '../output.js';
-import { saveWhole } from './saving.js';
 import { moment } from './timeline.js';
 
 /** The store that a server would use here, and the public key that follows from its secret, if it has one yet. */

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { TimelineEntry, TimelineRequest } from '#lib/api';
 import { UsageError } from '../failure.js';
 import { count, jsonText, paint, print, wantsJson } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 import type { Source } from './source.js';
 import { Columns } from './timeline.js';
 
@@ -28,10 +28,9 @@ async function* pagesOf(source: Source, options: LogOptions): AsyncGenerator<Tim
   const { client, team } = source;
   if (follow && (!client || until !== undefined))
     throw new UsageError('--follow goes with neither --file nor --until.');
-  const stop = new AbortController();
-  if (follow) void interruption().then(() => stop.abort());
+  const signal = follow ? whenInterrupted() : undefined;
   let isEmpty = true;
-  for (let after = 0; !stop.signal.aborted;) {
+  for (let after = 0; !signal?.aborted;) {
     const page = await source.ask('audit.log', { agent, type, chain, since, until, after, limit: 1000 });
     isEmpty &&= page.items.length === 0;
     yield page.items;
@@ -39,8 +38,8 @@ async function* pagesOf(source: Source, options: LogOptions): AsyncGenerator<Tim
     if (page.next !== null) continue;
     if (!follow) return isEmpty && agent !== undefined ? requireMember(source, agent) : undefined;
     await client
-      ?.call('event.list', { team, after, limit: 1, wait: POLL_SECONDS }, { signal: stop.signal })
-      .catch((error: unknown) => stop.signal.aborted || Promise.reject(error as Error));
+      ?.call('event.list', { team, after, limit: 1, wait: POLL_SECONDS }, { signal })
+      .catch((error: unknown) => signal?.aborted || Promise.reject(error as Error));
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Change, Diff, Moment } from '#lib/api';
 import { clip, count, oneLine, paint, table, type Cell } from '../output.js';
-import { moment, wrapped } from './timeline.js';
+import { wrapped } from '../wrapping.js';
+import { moment } from './timeline.js';
 
 /** `--json` has every value whole. */
 const WIDEST_VALUE = 200;

@@ -1,6 +1,6 @@
 import type { RebuiltPrompt } from '#lib/api';
 import { count, oneLine, paint, safe } from '../output.js';
-import { wrapped } from './timeline.js';
+import { wrapped } from '../wrapping.js';
 
 /** What the parts of a request's messages and of an answer may hold. */
 interface Part {

@@ -5,10 +5,11 @@ import type { MusterClient } from '#lib/client';
 import { examples } from '../arguments.js';
 import { connected } from '../connection.js';
 import { UsageError } from '../failure.js';
+import { saveWhole } from '../files/saving.js';
 import { count, facts, indented, oneLine, paint, safe, show } from '../output.js';
-import { saveWhole } from './saving.js';
+import { wrapped } from '../wrapping.js';
 import { reading } from './source.js';
-import { moment, replayText, wrapped } from './timeline.js';
+import { moment, replayText } from './timeline.js';
 
 async function* exportOf(client: MusterClient, team: string, forTerminal: boolean): AsyncGenerator<string> {
   for (let after: string | null | undefined; after !== null;) {

@@ -1,5 +1,6 @@
 import type { Causes, Replay, TimelineEntry } from '#lib/api';
 import { count, oneLine, paint, safe, widthOf, type Style } from '../output.js';
+import { wrapped } from '../wrapping.js';
 
 const NAME_COLOURS: Style[] = ['cyan', 'magenta', 'green', 'blue', 'cyanBright', 'magentaBright', 'greenBright'];
 const TONES: Record<TimelineEntry['tone'], Style> = {
@@ -8,28 +9,9 @@ const TONES: Record<TimelineEntry['tone'], Style> = {
   trouble: 'yellow',
   bookkeeping: 'dim',
 };
-const NARROWEST_TEXT = 30;
 
 export function moment(time: string): string {
   return `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
-}
-
-/** Breaks safe text between words to fit a terminal, and moves each further line to the column where it began. */
-export function wrapped(text: string, column: number, style: Style = 'reset'): string {
-  const room = Math.max(NARROWEST_TEXT, (process.stdout.columns || Infinity) - column);
-  const lines = text.split('\n').flatMap((paragraph) => {
-    if (room === Infinity) return paragraph;
-    const broken: string[] = [];
-    for (const word of paragraph.split(' ')) {
-      const last = broken.at(-1);
-      if (last !== undefined && widthOf(`${last} ${word}`) <= room) broken[broken.length - 1] = `${last} ${word}`;
-      else broken.push(word);
-    }
-    return broken;
-  });
-  const set = (line: string, at: number): string =>
-    line && ' '.repeat(at && column) + (style === 'reset' ? line : paint(style, line));
-  return lines.map(set).join('\n');
 }
 
 /** Sets entries in columns that only ever widen, so that pages which come one after another line up. */

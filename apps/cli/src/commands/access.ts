@@ -1,17 +1,9 @@
 import type { Command } from 'commander';
 import type { CreateToken } from '#lib/client';
 import { examples } from '../arguments.js';
-import { connected, type Session } from '../connection.js';
+import { connected } from '../connection.js';
 import { localTime, showList } from '../lists.js';
-import { oneLine } from '../output.js';
-
-/** The token is alone on standard output, so that a script can capture it. */
-function showToken({ show }: Session, made: { token: string }, what: string): void {
-  show(made, () => {
-    process.stderr.write(`${oneLine(what)} It is shown only now:\n`);
-    return oneLine(made.token);
-  });
-}
+import { oneLine, shownOnce } from '../output.js';
 
 export function addTokenCommands(program: Command): void {
   const tokens = program
@@ -35,7 +27,9 @@ export function addTokenCommands(program: Command): void {
     .action(
       connected(async (session, name: string, options: Omit<CreateToken, 'name'>) => {
         const made = await session.client.call('token.create', { name, ...options });
-        showToken(session, made, `Made the ${made.role} token ${made.id} for ${made.name}.`);
+        session.show(made, () =>
+          shownOnce(`Made the ${made.role} token ${made.id} for ${made.name}.`, 'It', made.token),
+        );
       }),
     );
 
@@ -75,7 +69,7 @@ export function addAccountCommands(program: Command): void {
     .action(
       connected(async (session, name: string) => {
         const made = await session.client.call('account.create', { name });
-        showToken(session, made, `Made the account ${made.name}, and a token for its owner.`);
+        session.show(made, () => shownOnce(`Made the account ${made.name}.`, "Its owner's token", made.token));
       }),
     );
 

@@ -3,6 +3,7 @@ import type { AgentAddress, AgentView, MusterClient } from '#lib/client';
 import { examples } from '../arguments.js';
 import { connected, warnIfUnserved } from '../connection.js';
 import { count, facts, oneLine, paint, warn } from '../output.js';
+import { addAttachCommand } from './attach.js';
 import { showContacts } from './bots.js';
 import { addProfileCommands } from './profiles.js';
 import { membersTable } from './team.js';
@@ -74,6 +75,8 @@ export function addAgentCommands(program: Command): void {
       }),
     );
   }
+
+  addAttachCommand(agents);
 }
 
 type Named = [first: string, second: string | undefined];

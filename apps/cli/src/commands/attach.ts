@@ -3,10 +3,9 @@ import { examples } from '../arguments.js';
 import type { AttachOptions } from '../attach/attach.js';
 import { connected } from '../connection.js';
 
-export function addAttachCommand(program: Command): void {
-  program.commands
-    .find((command) => command.name() === 'agent')
-    ?.command('attach <team> <name>')
+export function addAttachCommand(agents: Command): void {
+  agents
+    .command('attach <team> <name>')
     .argument('<command...>', 'after --. It is run with no shell')
     .description("take a remote member's turns by running a command on this machine")
     .addOption(

@@ -3,11 +3,11 @@ import type { JsonObject } from '#lib/json';
 import { examples, jsonObject, textFrom, wholeNumber } from '../arguments.js';
 import { connected, warnIfUnserved, working } from '../connection.js';
 import { askBot, BotChat } from '../conversation/bot-chat.js';
-import { messageText, resultText, summaryLine } from '../conversation/narrator.js';
+import { pageText, resultText, summaryLine } from '../conversation/narrator.js';
 import { converse, watch } from '../conversation/watch.js';
 import { attachments, attachOption } from '../files/sending.js';
 import { localTime } from '../lists.js';
-import { paint, quoted } from '../output.js';
+import { quoted } from '../output.js';
 
 export interface MessageOptions {
   thread?: string;
@@ -94,13 +94,8 @@ export function addChatCommands(program: Command): void {
       connected(async ({ client, show }, team: string, options: { thread: string; limit: number; before?: string }) => {
         const { thread, limit, before: after } = options;
         const page = await client.call('message.list', { team, thread, limit, after, latest: true });
-        show(page, () => {
-          const texts = page.items.map((item) =>
-            messageText(item, localTime(item.time) + (item.chain ? ` · chain ${item.chain}` : '')),
-          );
-          const earlier = page.next ? [paint('dim', `For earlier messages, add --before ${quoted(page.next)}`)] : [];
-          return [...earlier, ...texts].join('\n\n') || `No messages in the thread ${quoted(thread)}.`;
-        });
+        const text = pageText(page, ({ time, chain }) => localTime(time) + (chain ? ` · chain ${chain}` : ''));
+        show(page, () => text || `No messages in the thread ${quoted(thread)}.`);
       }),
     );
 

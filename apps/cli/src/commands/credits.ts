@@ -1,17 +1,11 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { CreditView, OfCredit, SetPrice } from '#lib/client';
-import { examples } from '../arguments.js';
+import { amountOfDollars, examples } from '../arguments.js';
 import { connected, type Session } from '../connection.js';
 import { showList } from '../lists.js';
 import { count, facts, oneLine, table } from '../output.js';
 
 const ACCOUNT = ['--account <name>', 'another account, for the operator alone'] as const;
-
-function amountOfDollars(given: string): number {
-  if (!/^(\d{1,9}(\.\d{1,6})?|\.\d{1,6})$/.test(given))
-    throw new InvalidArgumentError('It must be dollars with at most six decimals, such as 20 or 0.25.');
-  return Number(given);
-}
 
 const millionths = (given: string): number => Math.round(amountOfDollars(given) * 1e6);
 

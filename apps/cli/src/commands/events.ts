@@ -4,7 +4,7 @@ import { examples, wholeNumber } from '../arguments.js';
 import { connected, type Session } from '../connection.js';
 import { localTime } from '../lists.js';
 import { clip, jsonText, oneLine, paint, print, wantsJson } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 
 interface EventOptions {
   after: number;
@@ -27,10 +27,9 @@ export function addEventsCommand(program: Command): void {
 
 async function printEvents({ client, command }: Session, team: string, options: EventOptions): Promise<void> {
   const { after, follow, chain, type } = options;
-  const leaving = new AbortController();
-  if (follow) void interruption().then(() => leaving.abort());
+
   const events = follow
-    ? client.follow({ team, after }, leaving.signal)
+    ? client.follow({ team, after }, whenInterrupted())
     : client.all('event.list', { team, after, limit: 1000 });
   const written = wantsJson(command) ? jsonText : eventLine;
   for await (const event of events) {

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Kind, Mode } from '#lib/team';
-import { examples, textFrom, wholeNumber } from '../arguments.js';
+import { amountOfDollars, examples, textFrom, wholeNumber } from '../arguments.js';
 import { connected, warnIfUnserved, working, type Session } from '../connection.js';
 import { localTime, showList } from '../lists.js';
 import { follow, type FollowOptions } from '../missions/following.js';
 import { addPlaybookCommands } from '../missions/playbook.js';
 import { statusText } from '../missions/status.js';
 import { oneLine, paint, print, safe, wantsJson } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 
 interface Triage {
   kind?: Kind;
@@ -23,11 +23,6 @@ interface StartOptions extends FollowOptions, Triage {
   maxTime?: string;
   maxCost?: number;
   dailyTokens?: number;
-}
-
-function amount(given: string): number {
-  if (!/^\d+(\.\d+)?$/.test(given)) throw new InvalidArgumentError('It must be a number of dollars, such as 2.50.');
-  return Number(given);
 }
 
 function yesOrNo(given: string): boolean {
@@ -50,7 +45,7 @@ function withFollowing(command: Command): Command {
 async function start(session: Session, given: string, options: StartOptions): Promise<void> {
   const { name, repo, yes, kind, mode, maxTurns: turns, maxTime: time, maxCost: cost } = options;
   const goal = await textFrom(given);
-  const interrupted = interruption();
+  const interrupted = whenInterrupted();
   const limits = { turns, time, cost, daily_tokens: options.dailyTokens };
   const request = { goal, name, repo: repo && resolve(repo), yes, kind, mode, limits };
   const { team } = await session.client.call('mission.start', request);
@@ -65,7 +60,7 @@ async function changeAndFollow(
   options: FollowOptions & { isMine?: boolean },
   change: () => Promise<unknown>,
 ): Promise<void> {
-  const interrupted = interruption();
+  const interrupted = whenInterrupted();
   const { seq: from } = await session.client.call('mission.get', { team });
   await change();
   await follow(session, team, { ...options, from }, interrupted);
@@ -95,7 +90,7 @@ export function addMissionCommands(program: Command): void {
     .option('--name <name>', "its name; an ended mission's gives that workspace a new goal")
     .option('--max-turns <count>', 'of all members together (default: 300)', wholeNumber)
     .option('--max-time <duration>', 'not counting waits for you (default: 4h)')
-    .option('--max-cost <dollars>', 'the most that it may spend', amount)
+    .option('--max-cost <dollars>', 'the most that it may spend', amountOfDollars)
     .option('--daily-tokens <count>', 'the most tokens in a day (default: 10000000)', wholeNumber)
     .action(working(start));
 
@@ -125,7 +120,7 @@ export function addMissionCommands(program: Command): void {
     );
 
   withFollowing(ofMission('watch', 'follow it to its end; with no server, this also carries it on')).action(
-    working((session, team: string, options: FollowOptions) => follow(session, team, options, interruption())),
+    working((session, team: string, options: FollowOptions) => follow(session, team, options, whenInterrupted())),
   );
 
   ofMission('say', 'tell its lead something while it runs')

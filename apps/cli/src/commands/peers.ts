@@ -4,9 +4,8 @@ import { examples, standardInput, textFrom, wholeNumber } from '../arguments.js'
 import { connected, type Session } from '../connection.js';
 import { Failure, UsageError } from '../failure.js';
 import { collect, localTime, showList } from '../lists.js';
-import { facts, oneLine, quoted, safe, warn } from '../output.js';
+import { facts, oneLine, quoted, safe, shownOnce, warn } from '../output.js';
 import { readKey, type KeySource } from '../secrets.js';
-import { addAttachCommand } from './attach.js';
 
 const LONGEST_WAIT = 300;
 const TEXT = 'default: standard input';
@@ -35,7 +34,6 @@ async function* exposures(client: MusterClient, only: string | undefined): Async
 }
 
 export function addPeerCommands(program: Command): void {
-  addAttachCommand(program);
   const peers = program
     .command('peer')
     .description('talk to agents elsewhere over A2A, and let them talk to yours')
@@ -186,12 +184,8 @@ function addExposureCommands(peers: Command): void {
           const place = address === undefined ? { team } : await client.call('agent.find', { address });
           const exposed = await client.call('exposure.create', { ...place, peer, ...terms });
           const url = (session.url()?.replace(/\/$/, '') ?? 'http://HOST:PORT') + exposed.path;
-          show({ ...exposed, url }, () => {
-            // The key is alone on standard output, so that a script can capture it.
-            const done = oneLine(`Exposed ${exposed.agent ?? exposed.team} to ${peer} at ${url}`);
-            process.stderr.write(`${done}\nIts key is shown only now:\n`);
-            return exposed.key;
-          });
+          const done = `Exposed ${exposed.agent ?? exposed.team} to ${peer} at ${url}`;
+          show({ ...exposed, url }, () => shownOnce(done, 'Its key', exposed.key));
         },
       ),
     );

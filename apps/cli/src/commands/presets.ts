@@ -2,12 +2,12 @@ import { pipeline } from 'node:stream/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { CredentialGrant, MusterClient, OfPreset } from '#lib/client';
 import { examples, wholeNumber } from '../arguments.js';
-import { saveWhole } from '../audit/saving.js';
+import { confirm } from '../confirming.js';
 import { connected, type Session } from '../connection.js';
+import { saveWhole } from '../files/saving.js';
 import { upload } from '../files/sending.js';
 import { showList } from '../lists.js';
 import { count, oneLine, quoted, warn } from '../output.js';
-import { confirm } from '../presets/confirming.js';
 import { addressOf, asksText, contentsText, presetText } from '../presets/showing.js';
 
 const PRESET = ['<preset>', 'PUBLISHER/NAME, or PUBLISHER/NAME@VERSION', presetAddress] as const;

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import type { MusterClient, OfRoom, RoomView, SavedRoom } from '#lib/client';
 import { examples, textFrom, wholeNumber } from '../arguments.js';
 import { connected, warnIfUnserved } from '../connection.js';
-import { messageText } from '../conversation/narrator.js';
+import { pageText } from '../conversation/narrator.js';
 import { watch } from '../conversation/watch.js';
 import { Failure } from '../failure.js';
 import { attachments, attachOption } from '../files/sending.js';
 import { collect, localTime, showList } from '../lists.js';
-import { count, facts, oneLine, paint, quoted } from '../output.js';
+import { count, facts, oneLine, quoted } from '../output.js';
 
 interface RoomOptions {
   description?: string;
@@ -175,11 +175,7 @@ export function addRoomCommands(program: Command): void {
       connected(async ({ client, show }, address: string, { limit, before }: { limit: number; before?: string }) => {
         const room = await locate(client, address);
         const page = await client.call('room.messages', { ...room, limit, after: before, latest: true });
-        show(page, () => {
-          const earlier = page.next ? [paint('dim', `For earlier messages, add --before ${quoted(page.next)}`)] : [];
-          const texts = page.items.map((item) => messageText(item, localTime(item.time)));
-          return [...earlier, ...texts].join('\n\n') || 'Nothing has been said here.';
-        });
+        show(page, () => pageText(page, ({ time }) => localTime(time)) || 'Nothing has been said here.');
         if (before === undefined) await markRead(client, room);
       }),
     );

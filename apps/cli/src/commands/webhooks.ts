@@ -3,7 +3,7 @@ import type { AddWebhook, ListWebhookMessages } from '#lib/client';
 import { examples, textFrom } from '../arguments.js';
 import { connected } from '../connection.js';
 import { localTime, showList } from '../lists.js';
-import { count, oneLine } from '../output.js';
+import { count, oneLine, shownOnce } from '../output.js';
 
 const EVENTS = ['chain.ended', 'routine.finished', 'approval.requested', 'attention.requested'];
 
@@ -37,13 +37,8 @@ export function addWebhookCommands(program: Command): void {
         ) => {
           const format = slack && 'slack';
           const added = await client.call('webhook.add', { name, url: (await textFrom(url)).trim(), format, ...only });
-          show(added, () => {
-            const done = oneLine(`Added ${name} for ${added.origin}. Try it with: muster webhook test ${name}`);
-            if (!added.secret) return done;
-            // The key is alone on standard output, so that a script can capture it.
-            process.stderr.write(`${done}\nIts signing key is shown only now:\n`);
-            return added.secret;
-          });
+          const done = `Added ${name} for ${added.origin}. Try it with: muster webhook test ${name}`;
+          show(added, () => (added.secret ? shownOnce(done, 'Its signing key', added.secret) : oneLine(done)));
         },
       ),
     );

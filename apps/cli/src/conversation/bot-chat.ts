@@ -5,7 +5,7 @@ import { Failure, UsageError } from '../failure.js';
 import { attachments } from '../files/sending.js';
 import { collect, localTime } from '../lists.js';
 import { oneLine, paint, print, warn } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 import { askAbout } from './asking.js';
 import { messageText, Narrator } from './narrator.js';
 import { INTERRUPTED, Prompt } from './prompt.js';
@@ -30,7 +30,7 @@ End a line with \\ to go on in the next. Ctrl-C stops an answer.`;
 export async function askBot(session: Session, bot: Bot, text: string, paths?: string[]): Promise<void> {
   if (!text.trim()) throw new UsageError('The message is empty.');
   const { client } = session;
-  const interrupted = interruption();
+  const interrupted = whenInterrupted();
   const sent = await client.call('bot.send', { ...bot, text, attachments: await attachments(client, paths) });
   const { chain } = sent;
   if (chain === undefined) return session.show(sent, () => oneLine(`Go on with: --session ${sent.session}`));

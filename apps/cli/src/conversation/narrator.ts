@@ -1,7 +1,7 @@
-import type { ChainView, MessageView, TokenView, WireEvent } from '#lib/client';
+import type { ChainView, MessagePage, MessageView, TokenView, WireEvent } from '#lib/client';
 import type { Outcome } from '#lib/team';
-import { clip, count, dollars, jsonText, oneLine, paint, type Style } from '../output.js';
-import { Screen, wrapped } from './screen.js';
+import { clip, count, dollars, jsonText, oneLine, paint, quoted, type Style } from '../output.js';
+import { Screen, linesOf } from './screen.js';
 
 type Message = Pick<MessageView, 'author' | 'text' | 'notice' | 'scripted'> & { attachments?: { name: string }[] };
 
@@ -28,7 +28,7 @@ function speaker(name: string): string {
 
 /** Only our own lines begin at the left edge, so a message cannot imitate another speaker. */
 function body(text: string): string {
-  return wrapped(text, 4)
+  return linesOf(text, 4)
     .map((line) => line && `  ${line}`)
     .join('\n');
 }
@@ -37,6 +37,12 @@ export function messageText({ author, text, notice, scripted, attachments = [] }
   const files = attachments.map(({ name }) => `\n  ${paint('dim', `attached: ${oneLine(name)}`)}`).join('');
   const labels = [scripted && '(scripted)', aside].filter(Boolean).join(' ');
   return `${notice ? paint('yellow', 'muster') : speaker(author)}${labels && ` ${paint('dim', labels)}`}\n${body(text)}${files}`;
+}
+
+/** The latest messages of a conversation, after a line that says how to get earlier ones. */
+export function pageText({ items, next }: MessagePage, asideOf: (message: MessageView) => string): string {
+  const earlier = next ? [paint('dim', `For earlier messages, add --before ${quoted(next)}`)] : [];
+  return [...earlier, ...items.map((item) => messageText(item, asideOf(item)))].join('\n\n');
 }
 
 export function resultText({ result }: ChainView): string {
@@ -158,7 +164,7 @@ export class Narrator {
   }
 
   private answer({ agent, parts, scripted }: Extract<WireEvent, { type: 'model.answered' }>['data']): void {
-    if (scripted && !this.saidScripted) this.screen.print(`\n${paint('yellow', wrapped(SCRIPTED, 2).join('\n'))}`);
+    if (scripted && !this.saidScripted) this.screen.print(`\n${paint('yellow', linesOf(SCRIPTED, 2).join('\n'))}`);
     this.saidScripted ||= scripted ?? false;
     for (const part of parts) {
       if (part.type !== 'tool') continue;

@@ -1,5 +1,6 @@
 import { clearScreenDown, moveCursor } from 'node:readline';
-import { clip, oneLine, paint, print, safe, widthOf } from '../output.js';
+import { clip, oneLine, paint, print, safe } from '../output.js';
+import { broken } from '../wrapping.js';
 
 const FRAME = 60;
 const DRAFT_LINES = 6;
@@ -9,34 +10,13 @@ function columns(): number {
   return process.stdout.columns || 80;
 }
 
-/** Some scripts put no spaces between words. Plain ASCII is left whole, so that a link stays one. */
-function wordsOf(line: string): string[] {
-  return (line.replaceAll('\t', '    ').match(/\s+|\S+/g) ?? []).flatMap((run) =>
-    /^[ -~]+$/.test(run)
-      ? run
-      : Array.from(new Intl.Segmenter(undefined, { granularity: 'word' }).segment(run), ({ segment }) => segment),
-  );
-}
-
 /** Safe lines, which on a terminal are broken between words to leave `margin` columns free. */
-export function wrapped(text: string, margin: number): string[] {
-  const lines = safe(text).trimEnd().split('\n');
-  if (!process.stdout.isTTY) return lines;
-  const width = Math.max(10, columns() - margin);
-  return lines.flatMap((line) => {
-    const broken = [''];
-    let used = 0;
-    for (const word of wordsOf(line)) {
-      const size = widthOf(word);
-      // The margin has room for punctuation, which should not begin a line.
-      const stays =
-        used === 0 || used + size <= width || /^\s+$/.test(word) || (used <= width && /^\p{Po}$/u.test(word));
-      if (stays) broken[broken.length - 1] += word;
-      else broken.push(word);
-      used = stays ? used + size : size;
-    }
-    return broken.map((part) => part.trimEnd());
-  });
+export function linesOf(text: string, margin: number): string[] {
+  const width = process.stdout.isTTY ? Math.max(10, columns() - margin) : Infinity;
+  return safe(text)
+    .trimEnd()
+    .split('\n')
+    .flatMap((line) => broken(line, width));
 }
 
 /**
@@ -94,7 +74,7 @@ export class Screen {
       .flatMap(({ agent, text }) => [
         '',
         `${oneLine(agent)} is ${text ? 'writing' : 'working'}…`,
-        ...(text ? wrapped(text, 4).slice(-this.draftLines) : []).map((line) => `  ${line}`),
+        ...(text ? linesOf(text, 4).slice(-this.draftLines) : []).map((line) => `  ${line}`),
       ])
       // What has scrolled off the screen, or wrapped by itself, could not be wiped.
       .slice(-Math.max(1, (process.stdout.rows || 24) - 2))

@@ -1,7 +1,7 @@
 import type { ChainView, MusterClient, PostMessage, WireEvent } from '#lib/client';
 import type { Session } from '../connection.js';
 import { jsonText, oneLine, print, quoted, wantsJson } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 import { askAbout } from './asking.js';
 import { Narrator } from './narrator.js';
 
@@ -20,21 +20,20 @@ interface Watched {
 
 /** Posts a message and watches its chain, which Ctrl-C stops. */
 export async function converse(session: Session, message: PostMessage): Promise<void> {
-  const interrupted = interruption();
+  const interrupted = whenInterrupted();
   const { chain } = await session.client.call('message.post', message);
   await watch(session, { team: message.team, chain, isMine: true }, interrupted);
 }
 
 /** Shows a chain until it ends or waits for a person who is not here, and sets the exit code by how it stands. */
-export async function watch(session: Session, watched: Watched, interrupted = interruption()): Promise<void> {
+export async function watch(session: Session, watched: Watched, interrupted = whenInterrupted()): Promise<void> {
   const { client } = session;
   const { team, chain, from = 0 } = watched;
   // A number that is no chain is refused here, and would otherwise be waited for.
   await client.call('chain.get', { team, chain });
-  const leaving = new AbortController();
-  void interrupted.then(() => leaving.abort());
+
   const narrator = wantsJson(session.command) ? undefined : new Narrator(from, watched.withOneBot);
-  const seen = await follow(client, watched, narrator, leaving.signal).finally(() => narrator?.screen.wipe());
+  const seen = await follow(client, watched, narrator, interrupted).finally(() => narrator?.screen.wipe());
 
   const view = await client.call('chain.get', { team, chain });
   if (watched.withOneBot) await client.call('thread.read', { team, thread: seen.thread });

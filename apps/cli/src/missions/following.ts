@@ -1,13 +1,13 @@
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { MissionView, MusterClient, WireEvent } from '#lib/client';
+import { confirm } from '../confirming.js';
 import type { Session } from '../connection.js';
 import { askAbout } from '../conversation/asking.js';
 import { messageText, Narrator } from '../conversation/narrator.js';
 import { Failure } from '../failure.js';
 import { download, filesOf } from '../files/fetching.js';
 import { indented, oneLine, paint, print, safe, wantsJson } from '../output.js';
-import { confirm } from '../presets/confirming.js';
 import { outcomeText } from './status.js';
 
 export interface FollowOptions {
@@ -64,11 +64,10 @@ export async function follow(
   session: Session,
   team: string,
   { out, verbose, isMine, from }: FollowOptions & { isMine?: boolean; from?: number },
-  interrupted: Promise<void>,
+  interrupted: AbortSignal,
 ): Promise<void> {
   const { client } = session;
-  const leaving = new AbortController();
-  void interrupted.then(() => leaving.abort());
+
   const isQuiet = wantsJson(session.command);
   const narrator = verbose && !isQuiet ? new Narrator(0) : undefined;
   let view = await client.call('mission.get', { team });
@@ -76,7 +75,7 @@ export async function follow(
   const asked = new Set<number>();
 
   for (let after = from ?? view.since, stopped = false; ;) {
-    if (leaving.signal.aborted && !stopped) {
+    if (interrupted.aborted && !stopped) {
       if (!isMine) break;
       stopped = true;
       // It may be ending by itself just now.
@@ -98,7 +97,7 @@ export async function follow(
     view = await client.call('mission.get', { team });
     if (!wasWaiting || view.status !== 'waiting' || stopped) continue;
     narrator?.screen.wipe();
-    if (!(await ask(client, view, asked, leaving.signal))) break;
+    if (!(await ask(client, view, asked, interrupted))) break;
     view = await client.call('mission.get', { team });
   }
 

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { TimelineEntry } from '#lib/api';
 import { oneLine, paint, print, safe, show, wantsJson } from '../../output.js';
-import { Columns, wrapped } from '../timeline.js';
+import { wrapped } from '../../wrapping.js';
+import { Columns } from '../timeline.js';
 import { runTest } from './run.js';
 import { readSuite } from './test-file.js';
 

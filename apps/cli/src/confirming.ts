@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
-import { Failure, UsageError } from '../failure.js';
-import { paint } from '../output.js';
+import { Failure, UsageError } from './failure.js';
+import { paint } from './output.js';
 
 /** Shows what is at stake, which must be safe text, and returns only if the person at the terminal agrees. */
 export async function confirm(shown: string, question: string): Promise<void> {
