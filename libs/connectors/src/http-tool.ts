@@ -1,10 +1,9 @@
 import { parseDuration } from '#lib/api';
 import type { JsonObject } from '#lib/json';
-import type { Send } from '#lib/network';
+import { decodeBody, neverLeft, readBody, reasonOf, type Send } from '#lib/network';
 import type { HttpTool } from '#lib/team';
 import { OutcomeUnknown, type OutsideTool } from '#lib/tools';
 import { requestFor } from './http-request.js';
-import { neverLeft, reasonOf } from './reaching.js';
 import type { Redact } from './redaction.js';
 
 const MOST_BYTES = 2 * 1024 * 1024;
@@ -20,20 +19,10 @@ function closed(schema: JsonObject): JsonObject {
   return listsAll ? { additionalProperties: false, ...schema } : schema;
 }
 
-async function readBody({ body }: Response): Promise<{ bytes: Buffer; cut: boolean }> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    chunks.push(chunk);
-    if ((size += chunk.length) > MOST_BYTES) break;
-  }
-  return { bytes: Buffer.concat(chunks), cut: size > MOST_BYTES };
-}
-
-function textOf({ headers }: Response, bytes: Buffer, cut: boolean, redact: Redact): string {
+async function textOf({ headers }: Response, bytes: Buffer, cut: boolean, redact: Redact): Promise<string> {
   const type = headers.get('content-type') ?? 'no type';
   if (bytes.subarray(0, 8000).includes(0)) return redact(`[${bytes.length} bytes that are not text: ${type}]`);
-  const text = redact(bytes.toString(/charset="?(iso-8859-1|windows-1252)/i.test(type) ? 'latin1' : 'utf8'));
+  const text = redact(await decodeBody(bytes, type));
   return cut ? `${text.slice(0, -MARGIN)}\n[The answer had over 2 MiB, and the rest was not read.]` : text;
 }
 
@@ -51,13 +40,13 @@ export function httpTool(tool: HttpTool, send: Send, redactor: () => Promise<Red
     async run(args, context) {
       const { url, ...request } = requestFor(tool, args, context);
       const { response, bytes, cut } = await send(url, { ...request, signal: context.signal })
-        .then(async (response) => ({ response, ...(await readBody(response)) }))
+        .then(async (response) => ({ response, ...(await readBody(response, MOST_BYTES)) }))
         .catch(async (error: unknown) => {
           const reason = (await redactor())(reasonOf(error));
           if (neverLeft(error)) throw new Error(`${name} was not called: ${reason}`);
           throw new (read_only ? Error : OutcomeUnknown)(`The connection broke: ${reason}`);
         });
-      const text = textOf(response, bytes, cut, await redactor());
+      const text = await textOf(response, bytes, cut, await redactor());
       const { status } = response;
       if (response.ok) return text || `HTTP ${status}`;
       if (status < 400) throw new Error(`HTTP ${status}: a redirect, which is not followed. Correct the tool's url.`);

@@ -3,6 +3,5 @@ export type { McpConnection, McpDefinition, McpEndpoint } from './mcp/connection
 export { describeFault } from './mcp/faults.js';
 export { offersFrom, type Offers } from './mcp/offers.js';
 export { McpPool } from './mcp/pool.js';
-export { reasonOf } from './reaching.js';
 export * from './redaction.js';
 export * from './signing.js';

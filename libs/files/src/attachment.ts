@@ -1,4 +1,4 @@
-import { fairLength } from '#lib/json';
+import { fairLength, firstPart } from '#lib/json';
 import type { Store } from '#lib/log';
 import type { Attachment } from '#lib/team';
 import { contentOf, PDF, type Content } from './content.js';
@@ -30,6 +30,6 @@ export function withTextsCut(files: Attachment[]): Attachment[] {
     MOST_CHARACTERS,
   );
   return files.map((file) =>
-    file.text && file.text.length > length ? { ...file, text: file.text.slice(0, length), cut: true } : file,
+    file.text && file.text.length > length ? { ...file, text: firstPart(file.text, length), cut: true } : file,
   );
 }

@@ -56,11 +56,20 @@ export function byteLength(text: string): number {
   return Buffer.byteLength(text);
 }
 
+/** The first `length` characters, or one fewer where the cut would halve a surrogate pair. */
+export function firstPart(text: string, length: number): string {
+  return text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+}
+
+/** The same from the end. */
+export function lastPart(text: string, length: number): string {
+  return text.slice(Math.max(0, text.length - length)).replace(/^[\udc00-\udfff]/, '');
+}
+
 /** Cuts text that goes into an error or a summary. */
 export function excerpt(text: string, length: number): string {
   if (text.length <= length) return text;
-  // Providers refuse half of a surrogate pair.
-  const kept = text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+  const kept = firstPart(text, length);
   return `${kept}… (${text.length - kept.length} more characters)`;
 }
 

@@ -26,7 +26,8 @@ import { Credentials } from './connectors/credentials.js';
 import { Logins } from './connectors/logins.js';
 import { ModelKeys } from './connectors/model-keys.js';
 import { scriptFor } from './father/script.js';
-import type { MusterOptions } from './options.js';
+import type { Options } from './options.js';
+import { Recent } from './recent.js';
 
 interface ProviderRow {
   name: string;
@@ -54,12 +55,12 @@ export class AccountModels {
   private readonly usual: string | undefined;
   private readonly sealer: Sealer;
   private readonly keys: ModelKeys;
-  private readonly trusted = new Map<string, { until: number; choices: Promise<AccountChoices> }>();
+  private readonly trusted = new Recent<AccountChoices>(TRUST);
   /** A provider outlives a fresh reading of its row, or its cap on calls would start again every second. */
   private readonly opened = new Map<string, Map<string, Provider>>();
 
   constructor(
-    { env = process.env, providers = {}, secret }: MusterOptions,
+    { env, providers = {}, secret }: Options,
     private readonly store: Store,
     logins: Logins,
   ) {
@@ -89,12 +90,7 @@ export class AccountModels {
 
   /** The providers as they were set up, without the keys and logins of `muster auth`. */
   setUp(account: string): Promise<AccountChoices> {
-    const now = performance.now();
-    const known = this.trusted.get(account);
-    if (known && now < known.until) return known.choices;
-    const choices = this.read(account);
-    this.trusted.set(account, { until: now + TRUST, choices });
-    return choices;
+    return this.trusted.get(account, () => this.read(account));
   }
 
   /** The endpoint that an account gets from these settings. */
@@ -110,18 +106,18 @@ export class AccountModels {
 
   async addProvider(account: string, name: string, { key, ...settings }: ProviderSettings): Promise<void> {
     const json = JSON.stringify(settings);
-    const sealed = key ? this.sealer.seal(key, placeOf(account, name, json)).toString('base64') : null;
+    const sealed = key ? this.sealer.sealText(key, placeOf(account, name, json)) : null;
     await this.store.sql`
       INSERT INTO providers VALUES (${account}, ${name}, ${json}, ${sealed})
       ON CONFLICT (account, name) DO UPDATE SET settings = excluded.settings, sealed_key = excluded.sealed_key`;
-    this.trusted.delete(account);
+    this.trusted.forget(account);
   }
 
   /** Whether there was one. */
   async removeProvider(account: string, name: string): Promise<boolean> {
     const rows = await this.store
       .sql`DELETE FROM providers WHERE account = ${account} AND name = ${name} RETURNING name`;
-    this.trusted.delete(account);
+    this.trusted.forget(account);
     return rows.length > 0;
   }
 
@@ -131,7 +127,7 @@ export class AccountModels {
       : this.store.sql`
           INSERT INTO model_aliases VALUES (${account}, ${alias}, ${model})
           ON CONFLICT (account, alias) DO UPDATE SET model = excluded.model`);
-    this.trusted.delete(account);
+    this.trusted.forget(account);
   }
 
   private async read(account: string): Promise<AccountChoices> {
@@ -185,7 +181,7 @@ export class AccountModels {
   private open(account: string, { name, settings, sealed_key }: ProviderRow): Provider | undefined {
     let key: string | undefined;
     try {
-      if (sealed_key) key = this.sealer.open(Buffer.from(sealed_key, 'base64'), placeOf(account, name, settings));
+      if (sealed_key) key = this.sealer.openText(sealed_key, placeOf(account, name, settings));
     } catch {
       return undefined;
     }
@@ -206,7 +202,7 @@ interface ModelParts {
   resolveModel: ResolveModel;
 }
 
-export function modelsFor(options: MusterOptions, store: Store): ModelParts {
+export function modelsFor(options: Options, store: Store): ModelParts {
   const credentials = new Credentials(store, options.secret);
   const logins = new Logins(credentials, options);
   const models = new AccountModels(options, store, logins);

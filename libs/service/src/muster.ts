@@ -1,4 +1,5 @@
 import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
+import { NEVER } from '#lib/cluster';
 import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import { admit, type Credentials } from './admission.js';
@@ -7,7 +8,7 @@ import { everyFeature } from './feature.js';
 import type { MusterOptions } from './options.js';
 import { assemble, type Parts } from './parts.js';
 import { dispatch, runOnTeam, type TeamRequest } from './routing.js';
-import { NEVER, takeSubmission, type Submission } from './submission.js';
+import { takeSubmission, type Submission } from './submission.js';
 
 /** One thing that a follower of a team is sent. With neither, nothing has happened for a while. */
 export interface Frame {

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { StoreLocation } from '#lib/log';
 import type { Model } from '#lib/models';
 import type { Clock } from '#lib/runtime';
+import type { Environment } from '#lib/settings';
 import type { Caps } from '#lib/team';
 import type { OutsideTool, Tool } from '#lib/tools';
 
@@ -15,7 +16,7 @@ export interface MusterOptions {
   /** The token of the first account's owner, who is the operator. */
   token: string;
   /** Where the providers' keys and `MUSTER_MODEL` are read from. Default: the process's environment. */
-  env?: Record<string, string | undefined>;
+  env?: Environment;
   /** The NATS server. With Postgres, it lets several nodes share the work. */
   natsUrl?: string;
   /** This node's name in a cluster. */
@@ -41,3 +42,6 @@ export interface MusterOptions {
   logger?: Logger;
   clock?: Clock;
 }
+
+/** The same, once the defaults that many parts need are filled in. */
+export type Options = MusterOptions & Required<Pick<MusterOptions, 'env' | 'clock'>>;

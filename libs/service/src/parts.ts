@@ -16,7 +16,7 @@ import { featuresOf, toolboxOf, type Features } from './features.js';
 import type { Caller } from './handlers/context.js';
 import { dispatch } from './routing.js';
 import { modelsFor } from './models.js';
-import type { MusterOptions } from './options.js';
+import type { MusterOptions, Options } from './options.js';
 import { StoredAnswers } from './stored-answers.js';
 import { submitTo } from './submission.js';
 import { hintAtServices, offeredTools, type OfferedTools } from './toolbox.js';
@@ -26,7 +26,7 @@ const DEFAULT_GRACE = 25_000;
 /** What a running node is made of. Handlers take what they need from here. */
 export interface Parts extends ReturnType<typeof modelsFor> {
   telemetry: Telemetry;
-  options: MusterOptions;
+  options: Options;
   logger: Logger;
   clock: Clock;
   store: Store;
@@ -46,12 +46,13 @@ export interface Parts extends ReturnType<typeof modelsFor> {
   ): Promise<OutputOf<Name>>;
 }
 
-export async function assemble(options: MusterOptions): Promise<Parts> {
+export async function assemble(given: MusterOptions): Promise<Parts> {
+  const options = { ...given, env: given.env ?? process.env, clock: given.clock ?? systemClock };
   for (const tool of options.tools ?? []) {
     const problem = toolProblem(tool);
     if (problem) throw new Error(`The tool ${JSON.stringify(tool.name)} cannot be registered: ${problem}.`);
   }
-  const telemetry = await Telemetry.start(options.env ?? process.env, options.logger);
+  const telemetry = await Telemetry.start(options.env, options.logger);
   let store: Store | undefined;
   try {
     store = await openStore(options.store, (error) =>
@@ -64,18 +65,8 @@ export async function assemble(options: MusterOptions): Promise<Parts> {
   }
 }
 
-async function wire(options: MusterOptions, telemetry: Telemetry, store: Store): Promise<Parts> {
-  const {
-    clock = systemClock,
-    tools = [],
-    grace = DEFAULT_GRACE,
-    idleTime,
-    secret,
-    natsUrl,
-    node,
-    lease,
-    passive,
-  } = options;
+async function wire(options: Options, telemetry: Telemetry, store: Store): Promise<Parts> {
+  const { clock, tools = [], grace = DEFAULT_GRACE, idleTime, secret, natsUrl, node, lease, passive } = options;
   const { logger } = telemetry;
   const cluster = new Cluster({
     store,

@@ -30,7 +30,7 @@ export class StoredAnswers {
       if (first && first.digest !== digest) throw keyReused(key);
       if (!first?.sealed_answer)
         throw new Refusal('unavailable', 'The first request with this key is still under way. Try again.');
-      return JSON.parse(sealer.open(Buffer.from(first.sealed_answer, 'base64'), account)) as object;
+      return JSON.parse(sealer.openText(first.sealed_answer, account)) as object;
     }
     const began = performance.now();
     const renewal = setInterval(() => {
@@ -46,7 +46,7 @@ export class StoredAnswers {
         await store.sql`DELETE FROM requests WHERE account = ${account} AND request_key = ${key}`;
         throw error;
       });
-    const sealed = sealer.seal(JSON.stringify(answer), account).toString('base64');
+    const sealed = sealer.sealText(JSON.stringify(answer), account);
     await store.sql`
       UPDATE requests SET sealed_answer = ${sealed}, expires_at = ${now + KEY_LIFETIME}
       WHERE account = ${account} AND request_key = ${key}`;

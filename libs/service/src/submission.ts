@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { NEVER, type Cluster } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import type { RequestKey } from '#lib/rules';
@@ -9,7 +10,10 @@ export interface Submission {
   input: { type: string; data: unknown; actor: string; request?: RequestKey };
 }
 
-export { NEVER };
+/** For an input whose caller gave no key. */
+export function freshKey(): RequestKey {
+  return { key: randomUUID(), digest: '' };
+}
 
 export function submitTo(cluster: Cluster, stream: StreamRef, input: Submission['input']): Promise<unknown> {
   return cluster.route(stream.shard, (): Submission => ({ stream, input }), NEVER);

@@ -1,4 +1,5 @@
 import type { TimelineEntry } from '#lib/api';
+import { firstPart } from '#lib/json';
 import type { Instant, LogEvent } from '#lib/rules';
 import type { TeamEvents } from '#lib/team';
 
@@ -23,7 +24,7 @@ export const [speech, action, trouble, aside] = [
 ];
 
 export function cut(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
+  return text.length <= length ? text : `${firstPart(text, length)}…`;
 }
 
 export const quote = (text: string, length = 200): string => `“${cut(text, length)}”`;

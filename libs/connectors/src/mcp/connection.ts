@@ -9,10 +9,9 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import type { JsonObject } from '#lib/json';
-import type { Send } from '#lib/network';
+import { neverLeft, type Send } from '#lib/network';
 import type { Child } from '#lib/sandbox';
 import type { ToolContext } from '#lib/tools';
-import { neverLeft } from '../reaching.js';
 import { Allowance, ServerFault, SessionLost } from './faults.js';
 import { ChildTransport, httpTransport } from './transports.js';
 

@@ -1,5 +1,5 @@
 import { excerpt } from '#lib/json';
-import { reasonOf } from '../reaching.js';
+import { reasonOf } from '#lib/network';
 import type { Redact } from '../redaction.js';
 
 /** Why a connection ended. `said` is the end of what a stdio server wrote to standard error. */

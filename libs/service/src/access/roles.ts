@@ -25,6 +25,11 @@ const ADMITTED: Record<Role, Role[]> = {
   agent: ['owner', 'agent'],
 };
 
+/** Who the log says made a change. */
+export function actorOf({ name }: Principal): string {
+  return `user:${name}`;
+}
+
 export function isOperator({ account, role }: Principal): boolean {
   return account === FIRST_ACCOUNT && role === 'owner';
 }

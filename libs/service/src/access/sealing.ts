@@ -26,4 +26,13 @@ export class Sealer {
     decipher.setAAD(Buffer.from(place)).setAuthTag(sealed.subarray(-TAG_BYTES));
     return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
   }
+
+  /** The same as text, which a column, a header and a URL can all hold. */
+  sealText(text: string, place: string): string {
+    return this.seal(text, place).toString('base64url');
+  }
+
+  openText(sealed: string, place: string): string {
+    return this.open(Buffer.from(sealed, 'base64url'), place);
+  }
 }

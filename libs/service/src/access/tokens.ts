@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Role } from '#lib/api';
 import { digest, type Store } from '#lib/log';
 import { Refusal, type Instant } from '#lib/rules';
+import { Recent } from '../recent.js';
 import { FIRST_ACCOUNT, type Principal } from './roles.js';
 
 export interface TokenRow {
@@ -34,25 +35,14 @@ function unknownToken(): Refusal {
 
 /** Only hashes are stored. A token is random, so a fast hash is as good as a slow one. */
 export class Tokens {
-  private trusted = new Map<string, Promise<Principal | undefined>>();
-  private trustedUntil = 0;
+  private readonly trusted = new Recent<Principal>(TRUST);
   private ownerHash: string | undefined;
 
   constructor(private readonly store: Store) {}
 
   async authenticate(token: string | undefined): Promise<Principal> {
     if (!token) throw new Refusal('unauthenticated', 'Send a token, as "Authorization: Bearer TOKEN".');
-    if (performance.now() > this.trustedUntil) {
-      this.trusted = new Map();
-      this.trustedUntil = performance.now() + TRUST;
-    }
-    const { trusted } = this;
-    const found = trusted.get(token) ?? this.find(token);
-    trusted.set(token, found);
-    const principal = await found;
-    if (principal) return principal;
-    trusted.delete(token);
-    throw unknownToken();
+    return this.trusted.get(token, () => this.find(token));
   }
 
   /** For a request that has waited, before it takes work that it could no longer be given. */
@@ -98,23 +88,15 @@ export class Tokens {
       UPDATE tokens SET revoked_at = ${now} WHERE account = ${account} AND id = ${id} AND revoked_at IS NULL RETURNING id`;
     if (revoked.length === 0)
       throw new Refusal('not_found', `No token ${JSON.stringify(id)}. List them with: muster token list.`);
-    this.trustedUntil = 0;
+    this.trusted.forgetAll();
   }
 
-  private async find(token: string): Promise<Principal | undefined> {
+  private async find(token: string): Promise<Principal> {
     const hash = digest(token);
     if (hash === this.ownerHash) return { account: FIRST_ACCOUNT, name: 'owner', role: 'owner' };
-    const [row] = await this.store.sql<TokenRow>`
+    const [row] = await this.store.sql<Omit<TokenRow, 'created_at'>>`
       SELECT id, account, name, role, team, agent FROM tokens WHERE hash = ${hash} AND revoked_at IS NULL`;
-    return (
-      row && {
-        id: row.id,
-        account: row.account,
-        name: row.name,
-        role: row.role,
-        team: row.team ?? undefined,
-        agent: row.agent ?? undefined,
-      }
-    );
+    if (!row) throw unknownToken();
+    return { ...row, team: row.team ?? undefined, agent: row.agent ?? undefined };
   }
 }

@@ -1,3 +1,4 @@
+import { sender, type AddressGuard, type Send } from '#lib/network';
 import { Refusal } from '#lib/rules';
 import type { AccountContext } from '../handlers/context.js';
 import { FIRST_ACCOUNT } from './roles.js';
@@ -11,4 +12,10 @@ export function requireUsableUrl(url: string, { parts, principal }: AccountConte
     throw new Refusal('invalid', `url cannot have a user or a password. ${insteadOfPassword}`);
   const refusal = principal.account === FIRST_ACCOUNT ? undefined : parts.models.guard.refusalOf(parsed.hostname);
   if (refusal) throw new Refusal('invalid', refusal.message);
+}
+
+/** A `fetch` for the URLs that an account has set. Only the operator's own may lead into the server's network. */
+export function accountSenders(stall: number, guard: AddressGuard): (account: string) => Send {
+  const [guarded, unguarded] = [sender(stall, guard), sender(stall, undefined)];
+  return (account) => (account === FIRST_ACCOUNT ? unguarded : guarded);
 }

@@ -25,7 +25,7 @@ export const conversationHandlers: Handlers<Pick<typeof botOperations, 'bot.send
   },
 
   async 'thread.read'({ thread }, team) {
-    await team.read(() => undefined);
+    await team.require();
     if (thread !== MAIN_THREAD && !['bot', 'session', 'room'].includes(conversationOf(thread)))
       throw new Refusal('invalid', 'Only the main thread, Bot Chats, sessions and rooms have unread counts.');
     // A client may say this whenever it shows a conversation, and the log grows only if there was something to read.

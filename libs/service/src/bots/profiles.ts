@@ -81,7 +81,7 @@ type Group = Pick<
 export const profileHandlers: Handlers<Group> = {
   async 'agent.create'(request, team) {
     const { edges, introduce = true } = request;
-    await team.read(() => undefined);
+    await team.require();
     const start = await startOf(team, request);
     const profile = { ...start.profile, ...copy(request.profile) };
     const skills = lastOfEachName([...start.skills, ...(request.skills ?? [])]);

@@ -22,7 +22,7 @@ export class Connectors extends Feature {
 
   constructor(parts: Parts) {
     super(parts);
-    const operator = readOperatorFile(parts.options.env ?? process.env);
+    const operator = readOperatorFile(parts.options.env);
     this.credentials = parts.credentials;
     this.keys = new ToolKeys(parts, secretsOf(operator.mcp));
     this.servers = new McpServers(parts, this.keys, operator);

@@ -2,11 +2,12 @@ import type { Placement } from '#lib/connectors';
 import type { Store } from '#lib/log';
 import { Refusal, type Instant } from '#lib/rules';
 import { Sealer } from '../access/sealing.js';
+import { Recent } from '../recent.js';
 
 /** Where a secret is kept. A team file can name only those of the kind `tool`. */
 export interface Slot {
   account: string;
-  kind: 'tool' | 'model' | 'peer' | 'webhook';
+  kind: 'tool' | 'model';
   name: string;
   /** The identity of the agent whose own it is. Left out: the account's. */
   holder?: string;
@@ -64,7 +65,7 @@ function placeOf({ account, kind, holder = '', name }: Slot, terms: string): str
 /** The secrets of all accounts: encrypted, and outside the log. */
 export class Credentials {
   private readonly sealer: Sealer;
-  private readonly kept = new Map<string, { until: number; all: Promise<Credential[]> }>();
+  private readonly kept = new Recent<Credential[]>(TRUST);
 
   constructor(
     private readonly store: Store,
@@ -73,7 +74,7 @@ export class Credentials {
     this.sealer = new Sealer(secret, 'credentials');
   }
 
-  async put(slot: Slot, secret: string | Secret, terms: Terms = {}, home?: Home): Promise<void> {
+  async put(slot: Slot, secret: string | Secret, terms: Terms, home?: Home): Promise<void> {
     const { account, kind, holder = '', name } = slot;
     const [json, sealed] = this.seal(slot, terms, typeof secret === 'string' ? { value: secret } : secret);
     await this.store.sql`
@@ -82,12 +83,6 @@ export class Credentials {
       ON CONFLICT (account, kind, holder, name) DO UPDATE SET terms = excluded.terms, sealed = excluded.sealed,
         stream = excluded.stream, agent = excluded.agent, locked_until = NULL`;
     this.changed(slot);
-  }
-
-  /** Refuses if the secret is there but does not open. */
-  async get(slot: Slot): Promise<string | undefined> {
-    const credential = await this.read(slot);
-    return credential && secretOf(credential).value;
   }
 
   /** Whether there was one. */
@@ -109,16 +104,11 @@ export class Credentials {
 
   /** All of a kind, as they were up to a second ago. Every model call asks for them. */
   list(account: string, kind: Slot['kind']): Promise<Credential[]> {
-    const key = `${kind} ${account}`;
-    const known = this.kept.get(key);
-    if (known && performance.now() < known.until) return known.all;
-    const all = this.store.sql<Row>`
-      SELECT * FROM credentials WHERE account = ${account} AND kind = ${kind} ORDER BY name, holder`.then((rows) =>
-      rows.map((row) => this.open(row)),
-    );
-    this.kept.set(key, { until: performance.now() + TRUST, all });
-    all.catch(() => this.kept.delete(key));
-    return all;
+    return this.kept.get(`${kind} ${account}`, async () => {
+      const rows = await this.store.sql<Row>`
+        SELECT * FROM credentials WHERE account = ${account} AND kind = ${kind} ORDER BY name, holder`;
+      return rows.map((row) => this.open(row));
+    });
   }
 
   /** Takes the sole right to change this version of a credential, on any node, for `duration` milliseconds. */
@@ -165,19 +155,19 @@ export class Credentials {
   }
 
   private changed({ account, kind }: Pick<Slot, 'account' | 'kind'>): void {
-    this.kept.delete(`${kind} ${account}`);
+    this.kept.forget(`${kind} ${account}`);
   }
 
   private seal(slot: Slot, terms: Terms, secret: Secret): [terms: string, sealed: string] {
     const json = JSON.stringify(terms);
-    return [json, this.sealer.seal(JSON.stringify(secret), placeOf(slot, json)).toString('base64')];
+    return [json, this.sealer.sealText(JSON.stringify(secret), placeOf(slot, json))];
   }
 
   private open(row: Row): Credential {
     const { account, kind, holder, name, sealed, stream, agent } = row;
     let secret: Secret | undefined;
     try {
-      secret = JSON.parse(this.sealer.open(Buffer.from(sealed, 'base64'), placeOf(row, row.terms))) as Secret;
+      secret = JSON.parse(this.sealer.openText(sealed, placeOf(row, row.terms))) as Secret;
     } catch {
       // It stays listed, so that its owner sees what to set again.
     }

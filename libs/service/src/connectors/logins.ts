@@ -3,9 +3,9 @@ import type { LoginStatus, StartedLogin } from '#lib/api';
 import { prefixFrom } from '#lib/connectors';
 import { listed } from '#lib/json';
 import { isRefusal, Refusal, type Instant } from '#lib/rules';
-import { systemClock, type Clock } from '#lib/runtime';
+import type { Clock } from '#lib/runtime';
 import { Sealer } from '../access/sealing.js';
-import type { MusterOptions } from '../options.js';
+import type { Options } from '../options.js';
 import { secretOf, type Credential, type Credentials, type Home, type Secret, type Slot } from './credentials.js';
 import type { OAuthServer, Pending } from './oauth.js';
 import { readOperatorFile, type OAuthClient } from './operator-file.js';
@@ -38,7 +38,7 @@ export class Logins {
 
   constructor(
     readonly credentials: Credentials,
-    { env = process.env, secret, clock = systemClock }: MusterOptions,
+    { env, secret, clock }: Options,
   ) {
     this.clients = readOperatorFile(env).oauth;
     this.sealer = new Sealer(secret, 'logins under way');
@@ -56,7 +56,7 @@ export class Logins {
     const { pending, expires_in, ...shown } = await this.ask(client, (server) => server.start(redirect));
     const until = this.clock.now() + expires_in * 1000;
     const ticket: Ticket = { slot, home, client, pending, until };
-    const login = this.sealer.seal(JSON.stringify(ticket), slot.account).toString('base64url');
+    const login = this.sealer.sealText(JSON.stringify(ticket), slot.account);
     return { login, ...shown, expires_at: new Date(until).toISOString() };
   }
 
@@ -145,7 +145,7 @@ export class Logins {
 
   private openTicket(account: string, login: string): Ticket {
     try {
-      const ticket = JSON.parse(this.sealer.open(Buffer.from(login, 'base64url'), account)) as Ticket;
+      const ticket = JSON.parse(this.sealer.openText(login, account)) as Ticket;
       if (this.clock.now() < ticket.until) return ticket;
     } catch {
       // Told apart from an expired one, it would say nothing more of use.

@@ -40,7 +40,7 @@ export class McpServers {
     private readonly keys: ToolKeys,
     private readonly operator: { mcp: OperatorServer[]; folder: string },
   ) {
-    const { PATH } = parts.options.env ?? process.env;
+    const { PATH } = parts.options.env;
     this.host = new Sandbox({ env: { PATH, MUSTER_SANDBOX: 'host' }, guard: parts.models.guard });
   }
 

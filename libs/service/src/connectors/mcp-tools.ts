@@ -64,7 +64,7 @@ export class McpTools {
     private readonly keys: ToolKeys,
     private readonly servers: McpServers,
   ) {
-    const env = parts.options.env ?? process.env;
+    const { env } = parts.options;
     const idle = Math.min((countFrom(env, 'MUSTER_MCP_IDLE_SECONDS') ?? 300) * 1000, 2 ** 31 - 1);
     this.pool = new McpPool({ idle, most: countFrom(env, 'MUSTER_MAX_MCP_SERVERS') ?? 64 });
     this.catalog = new McpCatalog(parts);

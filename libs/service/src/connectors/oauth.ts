@@ -1,5 +1,5 @@
 import * as openid from 'openid-client';
-import { reasonOf } from '#lib/connectors';
+import { reasonOf } from '#lib/network';
 import { Refusal, type Instant } from '#lib/rules';
 import type { Secret } from './credentials.js';
 import type { OAuthClient } from './operator-file.js';

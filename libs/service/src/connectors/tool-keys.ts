@@ -3,6 +3,7 @@ import { sender, type Send } from '#lib/network';
 import { Refusal } from '#lib/rules';
 import { fold } from '#lib/team';
 import { FIRST_ACCOUNT } from '../access/roles.js';
+import { accountSenders } from '../access/urls.js';
 import type { Parts } from '../parts.js';
 import { secretOf, type Credential } from './credentials.js';
 import { loggedOut } from './logins.js';
@@ -14,8 +15,7 @@ const REMEMBERED = 50;
 
 /** The only way from a credential's name to its secret, for tools. It holds each to its owner's terms. */
 export class ToolKeys {
-  private readonly guarded: Send;
-  private readonly unguarded = sender(NO_STALL, undefined);
+  private readonly senderFor: (account: string) => Send;
   private readonly used = new Map<string, Set<string>>();
   private readonly redactors = new Map<string, { of: string; redact: Redact }>();
 
@@ -24,7 +24,7 @@ export class ToolKeys {
     private readonly parts: Parts,
     private readonly operators: string[],
   ) {
-    this.guarded = sender(NO_STALL, parts.models.guard);
+    this.senderFor = accountSenders(NO_STALL, parts.models.guard);
   }
 
   /** Refuses unless the credential is there, and meant for this URL. */
@@ -59,7 +59,7 @@ export class ToolKeys {
 
   /** A `fetch` for an account's tool, which adds the credential if one is named. `byOperator` lifts the address guard. */
   sender(account: string, name: string | undefined, byOperator = false): Send {
-    const send = byOperator || account === FIRST_ACCOUNT ? this.unguarded : this.guarded;
+    const send = this.senderFor(byOperator ? FIRST_ACCOUNT : account);
     if (name === undefined) return send;
     return async (target, init) => {
       const credential = await this.forUrl(account, name, new URL(target));

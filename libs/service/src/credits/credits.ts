@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Account } from '#lib/account';
+import { NEVER } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import { readPrices, type Prices, type Terms } from '#lib/models';
 import { readBalance, type Balance, type TeamHost } from '#lib/projections';
@@ -8,7 +9,7 @@ import { hasLoan } from '#lib/team';
 import { Feature } from '../feature.js';
 import { teamStream } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
-import { NEVER } from '../submission.js';
+import { Recent } from '../recent.js';
 import { accountStream } from '../toolbox.js';
 
 /** How long a node goes on with the terms that it has read. */
@@ -22,28 +23,27 @@ function hasNoStatementOut({ state }: TeamHost): boolean {
 /** The price table, and which accounts have a balance. The counting is done by the teams' and accounts' rules. */
 export class Credits extends Feature {
   private readonly fixed: Prices;
-  private readonly kept = new Map<string, { terms: Promise<Terms>; until: number }>();
+  private readonly kept = new Recent<Terms>(TRUST);
 
   constructor(parts: Parts) {
     super(parts);
-    this.fixed = readPrices((parts.options.env ?? process.env).MUSTER_PRICES);
+    this.fixed = readPrices(parts.options.env.MUSTER_PRICES);
   }
 
   /** Every model call asks for them, so they are kept. */
   terms(account: string): Promise<Terms> {
-    const now = performance.now();
-    const known = this.kept.get(account);
-    if (known && now < known.until) return known.terms;
-    const terms = Promise.all([this.storedPrices(), this.balance(account, ({ prepaid }) => prepaid)]).then(
-      ([stored, { prepaid }]) => ({ prices: { ...this.fixed, ...stored }, prepaid }),
-    );
-    this.kept.set(account, { terms, until: now + TRUST });
-    return terms;
+    return this.kept.get(account, async () => {
+      const [stored, { prepaid }] = await Promise.all([
+        this.storedPrices(),
+        this.balance(account, ({ prepaid }) => prepaid),
+      ]);
+      return { prices: { ...this.fixed, ...stored }, prepaid };
+    });
   }
 
   /** Resolves when no node goes by what it read before. A message to the others could be lost, so this waits instead. */
   async changed(): Promise<void> {
-    this.kept.clear();
+    this.kept.forgetAll();
     // A node is listed before it reads any terms, and an embedded store lists none.
     if ((await this.parts.store.sql`SELECT name FROM nodes LIMIT 2`).length > 1) await delay(TRUST);
   }

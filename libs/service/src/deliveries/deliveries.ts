@@ -16,7 +16,8 @@ import {
   type PeerTurn,
 } from '#lib/team';
 import { Feature } from '../feature.js';
-import type { PeerLine } from './peer-line.js';
+import { InOrder } from '../in-order.js';
+import type { Peers } from '../peers/peers.js';
 
 const MOST_SUGGESTED = 1000;
 
@@ -29,8 +30,7 @@ export class Deliveries extends Feature {
     [PEER_TURN]: (input, context) => this.takePeerTurn(input as PeerTurn, context),
   };
 
-  /** The latest turn of each conversation with a peer, until it has ended. */
-  private readonly latest = new Map<string, Promise<unknown>>();
+  private readonly conversations = new InOrder();
 
   /** Errands run side by side, and the network keeps no order, so each turn waits for the one before it. */
   private async takePeerTurn(turn: PeerTurn, context: ErrandContext): Promise<PeerReply> {
@@ -38,17 +38,14 @@ export class Deliveries extends Feature {
     const waiting = (): unknown => host.state.deliveries.summonses.get(turn.owner);
     const summons = waiting();
     const line = JSON.stringify([host.stream.id, fold(turn.peer), turn.conversation]);
-    const take = async (): Promise<PeerReply> => {
+    return this.conversations.run(line, async () => {
       const peer = await this.requirePeer(host.stream.account, turn.peer);
       signal.throwIfAborted();
       return this.peers.takeTurn({ ...turn, peer }, { ...context, isWithdrawn: () => waiting() !== summons });
-    };
-    const taken = this.latest.get(line)?.then(take, take) ?? take();
-    this.latest.set(line, taken);
-    return taken.finally(() => this.latest.get(line) === taken && this.latest.delete(line));
+    });
   }
 
-  private get peers(): PeerLine {
+  private get peers(): Peers {
     return this.parts.features.peers;
   }
 

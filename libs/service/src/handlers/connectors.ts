@@ -49,7 +49,7 @@ function termsFrom({ secret, urls, header, scheme, query }: SetCredential, old: 
   return terms;
 }
 
-async function requireRoom({ parts }: AccountContext, slot: Slot & { kind: 'tool' | 'model' }): Promise<void> {
+async function requireRoom({ parts }: AccountContext, slot: Slot): Promise<void> {
   const others = (await parts.credentials.list(slot.account, slot.kind)).filter(
     ({ name, holder }) => name !== slot.name || holder !== slot.holder,
   );
@@ -61,7 +61,7 @@ async function requireRoom({ parts }: AccountContext, slot: Slot & { kind: 'tool
 async function slotOf(
   context: AccountContext,
   { provider: name, team, agent }: OfAuth,
-): Promise<{ slot: Slot & { kind: 'model' }; home?: Home }> {
+): Promise<{ slot: Slot; home?: Home }> {
   const { account } = context.principal;
   if (agent === undefined && team !== undefined)
     throw new Refusal('invalid', "A key is the account's or an agent's. With a team, name the agent too.");

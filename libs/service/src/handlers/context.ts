@@ -1,9 +1,9 @@
 import type { InputOf, OperationName, Operations, OutputOf } from '#lib/api';
 import { streamFor, type StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
-import { Refusal, type Instant, type RequestKey } from '#lib/rules';
+import { isRefusal, Refusal, type Instant, type RequestKey } from '#lib/rules';
 import { fold, teamRules, type Team, type TeamEvent, type TeamInput, type TeamInputs } from '#lib/team';
-import type { Principal } from '../access/roles.js';
+import { actorOf, type Principal } from '../access/roles.js';
 import type { Parts } from '../parts.js';
 
 /** Who is asking, and what came with the request. */
@@ -44,6 +44,11 @@ export class TeamContext {
     });
   }
 
+  /** Refuses unless the team exists. */
+  require(): Promise<void> {
+    return this.read(() => undefined);
+  }
+
   /** The events that the input gave: now, or when its idempotency key was first used. Answer from these alone. */
   async change<Type extends keyof TeamInputs>(
     type: Type,
@@ -53,14 +58,9 @@ export class TeamContext {
   ): Promise<TeamEvent[]> {
     const { principal, request } = this.caller;
     try {
-      return await this.host.submit(
-        { type, data, actor: actor ?? `user:${principal.name}`, request } as TeamInput,
-        prepare,
-      );
+      return await this.host.submit({ type, data, actor: actor ?? actorOf(principal), request } as TeamInput, prepare);
     } catch (error) {
-      throw error instanceof Refusal && error.code === 'not_found' && this.host.state.born === 0
-        ? noSuchTeam(this.name)
-        : error;
+      throw isRefusal(error, 'not_found') && this.host.state.born === 0 ? noSuchTeam(this.name) : error;
     }
   }
 

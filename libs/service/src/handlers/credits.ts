@@ -1,15 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import type { AccountInputs } from '#lib/account';
 import type { creditOperations, CreditView } from '#lib/api';
 import { priceProblem } from '#lib/models';
 import { readLedger, type Balance } from '#lib/projections';
 import { Refusal } from '#lib/rules';
 import { DAY, limitsOn } from '#lib/team';
-import { submitTo } from '../submission.js';
+import { actorOf } from '../access/roles.js';
+import { freshKey, submitTo } from '../submission.js';
 import { accountStream } from '../toolbox.js';
 import { otherAccount } from './access.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
-import { opaque, page, positionAfter } from './paging.js';
+import { opaque, page, pageByName, positionAfter } from './paging.js';
 
 async function accountOf(context: AccountContext, other: string | undefined): Promise<string> {
   const account = other === undefined ? context.principal.account : await otherAccount(context, other);
@@ -30,9 +30,9 @@ async function change<Type extends keyof AccountInputs>(
   data: AccountInputs[Type],
 ): Promise<CreditView> {
   // With the caller's key in the account's log, a top-up that is sent again after a crash still counts once.
-  const { parts, principal, request = { key: randomUUID(), digest: '' } } = context;
+  const { parts, principal, request = freshKey() } = context;
   const account = await accountOf(context, other);
-  await submitTo(parts.cluster, accountStream(account), { type, data, actor: `user:${principal.name}`, request });
+  await submitTo(parts.cluster, accountStream(account), { type, data, actor: actorOf(principal), request });
   await parts.features.credits.changed();
   return creditView(context, account);
 }
@@ -65,14 +65,13 @@ export const creditHandlers: Handlers<typeof creditOperations> = {
     })),
 
   async 'price.list'(request, { parts, principal }) {
-    const [after] = positionAfter(request.after, ['']);
     const { credits } = parts.features;
     const [{ prices }, stored] = await Promise.all([credits.terms(principal.account), credits.storedPrices()]);
-    const names = Object.keys(prices).filter((name) => name > after && prices[name]);
-    return page(
+    const names = Object.keys(prices).filter((name) => prices[name]);
+    return pageByName(
       request,
-      () => Promise.resolve(names.sort()),
-      (name) => opaque([name]),
+      names,
+      (name) => name,
       (name) => ({ name, ...prices[name], stored: name in stored }),
     );
   },

@@ -7,7 +7,7 @@ import { newId } from '../access/tokens.js';
 import { requestKey } from '../admission.js';
 import { chatHandlers } from './chat.js';
 import { DONE, type Handlers, type TeamContext } from './context.js';
-import { opaque, page, positionAfter } from './paging.js';
+import { pageByName } from './paging.js';
 
 const DEFAULT_RATE = 20;
 
@@ -57,16 +57,13 @@ export const exposureHandlers: Handlers<Pick<Operations, keyof Operations & `exp
   },
 
   async 'exposure.list'(request, team) {
-    const [after] = positionAfter(request.after, ['']);
-    const rest = (state: Team): ExposureView[] =>
-      [...state.peers.exposures.values()]
-        .filter(({ id }) => id > after)
-        .sort((a, b) => (a.id < b.id ? -1 : 1))
-        .map((exposure) => viewOf(state, exposure));
-    return page(
+    const views = await team.read((state) =>
+      [...state.peers.exposures.values()].map((exposure) => viewOf(state, exposure)),
+    );
+    return pageByName(
       request,
-      () => team.read(rest),
-      ({ id }) => opaque([id]),
+      views,
+      ({ id }) => id,
       (view) => view,
     );
   },

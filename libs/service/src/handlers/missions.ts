@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import type { AccountInputs } from '#lib/account';
 import type { missionOperations } from '#lib/api';
 import { readMissions, readPlaybook, readPlaybookHistory, readProposals } from '#lib/projections';
 import { requireMission } from '#lib/team';
+import { actorOf } from '../access/roles.js';
 import { startMission } from '../missions/starting.js';
 import { missionView, statusOf } from '../missions/view.js';
-import { submitTo } from '../submission.js';
+import { freshKey, submitTo } from '../submission.js';
 import { accountStream } from '../toolbox.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
 import { numberAfter, opaque, page, positionAfter } from './paging.js';
@@ -15,7 +15,7 @@ async function changePlaybook<Type extends keyof AccountInputs>(
   type: Type,
   data: AccountInputs[Type],
 ): Promise<typeof DONE> {
-  const input = { type, data, actor: `user:${principal.name}`, request: { key: randomUUID(), digest: '' } };
+  const input = { type, data, actor: actorOf(principal), request: freshKey() };
   await submitTo(parts.cluster, accountStream(principal.account), input);
   return DONE;
 }

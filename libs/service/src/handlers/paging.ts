@@ -44,6 +44,23 @@ export async function page<Row, Item>(
   return { items: rows.slice(0, limit).map(view), next: last === undefined ? null : String(cursor(last)) };
 }
 
+/** A page of a list that is short enough to be at hand whole, in the order of a name that no two rows share. */
+export function pageByName<Row, Item>(
+  request: { limit?: number; after?: string },
+  rows: Iterable<Row>,
+  nameOf: (row: Row) => string,
+  view: (row: Row) => Item,
+): Promise<{ items: Item[]; next: string | null }> {
+  const [after] = positionAfter(request.after, ['']);
+  const rest = [...rows].filter((row) => nameOf(row) > after).sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
+  return page(
+    request,
+    () => Promise.resolve(rest),
+    (row) => opaque([nameOf(row)]),
+    view,
+  );
+}
+
 /** A page of the events at the positions that `find` gives. It ends early where they are large, and reads no further. */
 export async function eventPage<Type extends keyof TeamEvents, Item>(
   { limit = DEFAULT_PAGE }: { limit?: number },

@@ -7,7 +7,7 @@ import type { Peer } from '../peers/directory.js';
 import { idAt } from '../peers/peers.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
 import { exposureHandlers } from './exposures.js';
-import { opaque, page, positionAfter } from './paging.js';
+import { pageByName } from './paging.js';
 
 const CARD_TIME = 10_000;
 const REQUEST_TIME = 60_000;
@@ -37,11 +37,9 @@ export const peerHandlers: Handlers<typeof peerOperations> = {
     );
   },
 
-  'peer.list'(request, { parts, principal }) {
-    const [after] = positionAfter(request.after, ['']);
-    const rest = async (): Promise<Peer[]> =>
-      (await parts.features.peers.directory.of(principal.account)).filter(({ folded_name }) => folded_name > after);
-    return page(request, rest, ({ folded_name }) => opaque([folded_name]), viewOf);
+  async 'peer.list'(request, { parts, principal }) {
+    const peers = await parts.features.peers.directory.of(principal.account);
+    return pageByName(request, peers, ({ folded_name }) => folded_name, viewOf);
   },
 
   async 'peer.remove'({ name }, { parts, principal }) {

@@ -46,7 +46,7 @@ function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoom {
 
 /** Finds the bots that the rules cannot see. A seat that the room has already may stay, whatever has become of it. */
 async function locateAll(team: TeamContext, members: string[], seated: string[] = []): Promise<string[]> {
-  await team.read(() => undefined);
+  await team.require();
   if (members.length > SEATS.most) return members;
   const locate = async (written: string): Promise<string> =>
     seated.includes(written) ? written : writeAddress(await team.parts.features.deliveries.locate(team.host, written));

@@ -6,11 +6,12 @@ import { readOfferedCalls, readServiceTools } from '#lib/projections';
 import { known, Refusal } from '#lib/rules';
 import { argumentsOf, fold } from '#lib/team';
 import { toolProblem } from '#lib/tools';
+import { actorOf } from '../access/roles.js';
 import type { Parts } from '../parts.js';
 import { accountStream, callsWaitingIn, changeTools } from '../toolbox.js';
 import { DONE, type AccountContext, type Handlers } from './context.js';
 import { heartbeat, heldCall, takenWork } from './leased-work.js';
-import { opaque, page, positionAfter } from './paging.js';
+import { pageByName } from './paging.js';
 
 /** How often a waiting service looks for calls, should it miss the hint. */
 const LOOK_AGAIN = 1000;
@@ -19,11 +20,11 @@ const LOOK_AGAIN = 1000;
 const troubledTeams = new WeakMap<Parts, Set<string>>();
 
 async function change<Type extends keyof ToolInputs>(
-  { parts, principal: { account, name } }: AccountContext,
+  { parts, principal }: AccountContext,
   type: Type,
   data: ToolInputs[Type],
 ): Promise<typeof DONE> {
-  await changeTools(parts.cluster, { account, actor: `user:${name}` }, type, data);
+  await changeTools(parts.cluster, { account: principal.account, actor: actorOf(principal) }, type, data);
   return DONE;
 }
 
@@ -78,13 +79,11 @@ export const serviceToolHandlers: Handlers<typeof serviceToolOperations> = {
     change(context, 'tool_trust.requested', { name: team === undefined ? name : qualified(fold(team), name), trusted }),
 
   async 'tool.list'(request, { parts, principal }) {
-    const [after] = positionAfter(request.after, ['']);
     const tools = await readServiceTools(parts.store, accountStream(principal.account).id, 'all');
-    const rest = tools.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
-    return page(
+    return pageByName(
       request,
-      () => Promise.resolve(rest),
-      ({ name }) => opaque([name]),
+      tools,
+      ({ name }) => name,
       ({ name, description, parameters, repeatable = false, trusted, server }) => ({
         name: name.slice(name.indexOf('/') + 1),
         team: server?.name.split('/')[0],

@@ -69,7 +69,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
   },
 
   async 'team.configure'({ team: _, limits, ...changes }, team) {
-    await team.read(() => undefined);
+    await team.require();
     // Nothing is awaited between this look at the settings and the change.
     const { settings } = team.host.state;
     const before = fileFrom({ settings, agents: [], edges: null });
@@ -135,7 +135,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
   },
 
   async 'cooldown.list'(request, team) {
-    await team.read(() => undefined);
+    await team.require();
     return page(
       request,
       (limit) => readCooldowns(team.host, team.parts.clock.now(), numberAfter(request.after) ?? 0, limit),

@@ -3,7 +3,7 @@ import { Refusal } from '#lib/rules';
 import { requireUsableUrl } from '../access/urls.js';
 import { topicsOf, type Hook } from '../webhooks/registry.js';
 import { DONE, iso, type AccountContext, type Handlers } from './context.js';
-import { opaque, page, positionAfter } from './paging.js';
+import { opaque, page, pageByName, positionAfter } from './paging.js';
 
 function hookOf(name: string, { parts, principal }: AccountContext): Promise<Hook> {
   return parts.features.webhooks.registry.require(principal.account, name);
@@ -38,13 +38,12 @@ export const webhookHandlers: Handlers<typeof webhookOperations> = {
   },
 
   async 'webhook.list'(request, context) {
-    const [after] = positionAfter(request.after, ['']);
     const hooks = await context.parts.features.webhooks.registry.of(context.principal.account);
-    const rest = hooks.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
-    return page(
+    const lines = await Promise.all(hooks.map((hook) => lineOf(hook, context)));
+    return pageByName(
       request,
-      () => Promise.all(rest.map((hook) => lineOf(hook, context))),
-      ({ name }) => opaque([name]),
+      lines,
+      ({ name }) => name,
       (line) => line,
     );
   },

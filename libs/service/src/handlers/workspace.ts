@@ -26,7 +26,7 @@ export const workspaceHandlers: Handlers<typeof workspaceOperations> = {
   'upload.add': (part, { parts, principal }) => addToUpload(parts, principal.account, part),
 
   async 'attachment.read'({ part }, team) {
-    await team.read(() => undefined);
+    await team.require();
     const data = await readPart(team.parts.store, team.host.stream.id, part);
     if (data === undefined) throw new Refusal('not_found', `No attachment of this team has the part ${part}.`);
     return { data };

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
-import { excerpt } from '#lib/json';
+import { excerpt, lastPart } from '#lib/json';
 import type { Outcome } from '#lib/sandbox';
 import { SETUP, type CommandFailure, type Toolchain } from '#lib/team';
 import type { Checkout } from './checkout.js';
@@ -30,8 +30,7 @@ function signOf(line: string): string {
 function digestOf(output: string, named: string[]): string {
   if (output.length <= SHOWN) return output;
   const start = excerpt(named.join('\n'), SHOWN / 3);
-  // Providers refuse half of a surrogate pair.
-  return `${start}\n…\n${output.slice(start.length - SHOWN).replace(/^[\udc00-\udfff]/, '')}`;
+  return `${start}\n…\n${lastPart(output, SHOWN - start.length)}`;
 }
 
 export function failureOf(name: string, outcome: Outcome, root: string, files: Set<string>): CommandFailure {

@@ -1,6 +1,7 @@
 import type { ErrandContext, RunErrand } from '#lib/agent';
 import type { Json, JsonObject } from '#lib/json';
 import { Feature } from '../feature.js';
+import { InOrder } from '../in-order.js';
 import { JOBS } from './jobs.js';
 import { Site } from './site.js';
 
@@ -10,20 +11,14 @@ export class Missions extends Feature {
     Object.keys(JOBS).map((job): [string, RunErrand] => [job, (input, context) => this.run(job, input, context)]),
   );
 
-  /** By stream: the latest write. Each waits for the one before, so that no older text lands on a newer one. */
-  private readonly writing = new Map<string, Promise<unknown>>();
+  /** By stream, so that no older text lands on a newer one. */
+  private readonly writes = new InOrder();
 
   private run(job: string, input: JsonObject, context: ErrandContext): Promise<Json> {
     const carryOut = async (): Promise<Json> => {
       const site = await Site.of(this.parts.features.workbench, context);
       return JOBS[job as keyof typeof JOBS](input as never, site) as Promise<Json>;
     };
-    if (!job.startsWith('mission.write')) return carryOut();
-    const { id } = context.host.stream;
-    const write = (this.writing.get(id) ?? Promise.resolve()).then(carryOut, carryOut).finally(() => {
-      if (this.writing.get(id) === write) this.writing.delete(id);
-    });
-    this.writing.set(id, write);
-    return write;
+    return job.startsWith('mission.write') ? this.writes.run(context.host.stream.id, carryOut) : carryOut();
   }
 }

@@ -1,13 +1,13 @@
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { parseDuration, type MissionLimitsFile, type MissionStarted, type StartMission } from '#lib/api';
 import { ModelError } from '#lib/models';
 import { readPlaybook } from '#lib/projections';
 import { Refusal } from '#lib/rules';
 import { DEFAULT_MISSION_LIMITS, type MissionLimits, type TeamInputs } from '#lib/team';
-import { isOperator } from '../access/roles.js';
+import { actorOf, isOperator } from '../access/roles.js';
 import { teamStream, type AccountContext } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
-import { submitTo } from '../submission.js';
+import { freshKey, submitTo } from '../submission.js';
 import { accountStream } from '../toolbox.js';
 import { UNCONFINED } from './site.js';
 import { inspectRepo, requireGit } from './source.js';
@@ -54,7 +54,7 @@ export async function startMission(request: StartMission, context: AccountContex
       throw error instanceof ModelError ? new Refusal('conflict', error.message) : error;
     });
 
-  const key = context.request ?? { key: randomUUID(), digest: '' };
+  const key = context.request ?? freshKey();
   const name = request.name ?? nameFor(goal, key.key);
   const { lessons: playbook } = await readPlaybook(parts.store, accountStream(account).id);
   const charter = { goal, repo, yes, kind, mode, limits, playbook };
@@ -65,7 +65,7 @@ export async function startMission(request: StartMission, context: AccountContex
     caps: parts.options.caps,
     traceparent,
   };
-  const input = { type: 'mission_start.requested', data, actor: `user:${principal.name}`, request: key };
+  const input = { type: 'mission_start.requested', data, actor: actorOf(principal), request: key };
   await submitTo(parts.cluster, teamStream(account, name), input);
   return { team: name, notes };
 }

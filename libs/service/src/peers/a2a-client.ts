@@ -8,8 +8,9 @@ import {
 } from '@a2a-js/sdk/client';
 import { TaskNotCancelableError, TaskNotFoundError } from '@a2a-js/sdk/errors';
 import type { PeerRun, PeerRunStatus } from '#lib/api';
+import { SHORTEST_SECRET } from '#lib/connectors';
 import { excerpt } from '#lib/json';
-import { AddressRefused, type Send } from '#lib/network';
+import { reasonOf, wasGuarded, type Send } from '#lib/network';
 import { Refusal } from '#lib/rules';
 import { DEPTH_FIELD, textOfParts } from './runs.js';
 
@@ -29,8 +30,7 @@ const STATUSES: Partial<Record<TaskState, PeerRunStatus>> = {
 };
 
 const LONGEST_ERROR = 500;
-/** A shorter key is no secret, and would be found inside ordinary words. */
-const SHORTEST_SECRET = 8;
+
 const legacyCompat = { enabled: true };
 
 /** One peer, through the SDK. It fails only with a `Refusal`, whose code says whether trying again can help. */
@@ -145,9 +145,8 @@ export class A2aClient {
       const response = await this.send(url, init);
       return { status: response.status, body: await response.text() };
     } catch (error) {
-      const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      const code = cause instanceof AddressRefused ? 'conflict' : 'unavailable';
-      throw this.refusal(code, `cannot be reached at ${new URL(url).origin}: ${cause.message || cause.code}`);
+      const code = wasGuarded(error) ? 'conflict' : 'unavailable';
+      throw this.refusal(code, `cannot be reached at ${new URL(url).origin}: ${reasonOf(error)}`);
     }
   }
 

@@ -39,7 +39,7 @@ export class Directory {
     if ((await this.of(account)).filter((peer) => peer.folded_name !== fold(name)).length >= MOST_PEERS)
       throw new Refusal('over_limit', `An account has at most ${MOST_PEERS} peers.`);
     const { href } = new URL(url);
-    const sealed = key === undefined ? null : this.sealer.seal(key, `${account} ${href}`).toString('base64');
+    const sealed = key === undefined ? null : this.sealer.sealText(key, `${account} ${href}`);
     const [peer] = await this.store.sql<Peer>`
       INSERT INTO peers VALUES (${account}, ${fold(name)}, ${newId()}, ${name}, ${href}, ${sealed}, ${now})
       ON CONFLICT (account, folded_name)
@@ -65,7 +65,7 @@ export class Directory {
 
   keyOf({ account, name, url, sealed_key }: Peer): string | undefined {
     try {
-      return sealed_key ? this.sealer.open(Buffer.from(sealed_key, 'base64'), `${account} ${url}`) : undefined;
+      return sealed_key ? this.sealer.openText(sealed_key, `${account} ${url}`) : undefined;
     } catch {
       throw new Refusal(
         'conflict',

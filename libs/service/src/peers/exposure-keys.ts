@@ -22,13 +22,13 @@ export class ExposureKeys {
   }
 
   issue(account: string, team: string, exposure: string): string {
-    return PREFIX + this.sealer.seal(JSON.stringify([account, team]), exposure).toString('base64url');
+    return PREFIX + this.sealer.sealText(JSON.stringify([account, team]), exposure);
   }
 
   open(key: string | undefined, exposure: string): { account: string; team: string } {
     try {
-      const sealed = Buffer.from(key?.startsWith(PREFIX) ? key.slice(PREFIX.length) : '', 'base64url');
-      const [account, team] = JSON.parse(this.sealer.open(sealed, exposure)) as [string, string];
+      const sealed = key?.startsWith(PREFIX) ? key.slice(PREFIX.length) : '';
+      const [account, team] = JSON.parse(this.sealer.openText(sealed, exposure)) as [string, string];
       return { account, team };
     } catch {
       throw unknownKey();

@@ -1,12 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { ErrandContext } from '#lib/agent';
 import { isRetryable, parseDuration, type PeerRun } from '#lib/api';
 import { digest } from '#lib/log';
-import { sender, type Send } from '#lib/network';
 import { known, Refusal } from '#lib/rules';
-import { SettingError } from '#lib/settings';
+import { SettingError, type Environment } from '#lib/settings';
 import type { PeerReply, PeerTurn } from '#lib/team';
-import { FIRST_ACCOUNT } from '../access/roles.js';
-import type { PeerLine } from '../deliveries/peer-line.js';
+import { accountSenders } from '../access/urls.js';
 import { Feature } from '../feature.js';
 import type { A2aClient, Outgoing } from './a2a-client.js';
 import { PeerAdmission } from './admission.js';
@@ -31,7 +30,7 @@ function shortlyAfter(signal: AbortSignal): AbortSignal {
   return later.signal;
 }
 
-function patienceFrom({ MUSTER_PEER_PATIENCE: given }: NodeJS.ProcessEnv): number {
+function patienceFrom({ MUSTER_PEER_PATIENCE: given }: Environment): number {
   const patience = parseDuration(given || '2m');
   if (Number.isNaN(patience))
     throw new SettingError(`MUSTER_PEER_PATIENCE takes a duration such as 10m, not "${given}".`);
@@ -43,13 +42,12 @@ export function idAt(peer: Peer, ...meaning: string[]): string {
   return digest(JSON.stringify([peer.id, ...meaning]));
 }
 
-export class Peers extends Feature implements PeerLine {
+export class Peers extends Feature {
   readonly directory = new Directory(this.parts.store, this.parts.options.secret);
   readonly admission = new PeerAdmission(this.parts);
-  private readonly guarded: Send = sender(ANSWER_TIME, this.parts.models.guard);
-  private readonly unguarded: Send = sender(ANSWER_TIME, undefined);
+  private readonly senderFor = accountSenders(ANSWER_TIME, this.parts.models.guard);
   /** How long a peer may stay unreachable before a turn that waits for it fails. */
-  private readonly patience = patienceFrom(this.parts.options.env ?? process.env);
+  private readonly patience = patienceFrom(this.parts.options.env);
 
   async names(account: string): Promise<string[]> {
     return (await this.directory.of(account)).map(({ name }) => name);
@@ -57,8 +55,8 @@ export class Peers extends Feature implements PeerLine {
 
   async clientFor(peer: Peer, signal: AbortSignal): Promise<A2aClient> {
     const { A2aClient } = await import('./a2a-client.js');
-    const send = peer.account === FIRST_ACCOUNT ? this.unguarded : this.guarded;
-    return new A2aClient({ ...peer, key: this.directory.keyOf(peer) }, send, signal);
+
+    return new A2aClient({ ...peer, key: this.directory.keyOf(peer) }, this.senderFor(peer.account), signal);
   }
 
   /** Asks about a run until it has ended or `wait` is over. Meanwhile the peer may be away for the length of the patience. */
@@ -70,7 +68,11 @@ export class Peers extends Feature implements PeerLine {
     }
   }
 
-  async takeTurn(turn: PeerTurn, context: Parameters<PeerLine['takeTurn']>[1]): Promise<PeerReply> {
+  /**
+   * After a restart or a hand-over it is called again with the same `key`, and then joins the run that it began.
+   * `signal` also fires when this node lets go of the team. The run is unwanted only once `isWithdrawn()`.
+   */
+  async takeTurn(turn: PeerTurn, context: ErrandContext & { isWithdrawn(): boolean }): Promise<PeerReply> {
     const { host, key, signal } = context;
     const peer = await this.directory.require(host.stream.account, turn.peer);
     const lines = turn.messages.map(({ author, text }) => JSON.stringify({ from: author, text }));

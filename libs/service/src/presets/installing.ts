@@ -1,5 +1,6 @@
 import type { Applied, InstalledPreset, InstallPreset, PresetContents } from '#lib/api';
-import { Refusal } from '#lib/rules';
+import { firstPart } from '#lib/json';
+import { isRefusal, Refusal } from '#lib/rules';
 import { requestKey } from '../admission.js';
 import type { AccountContext } from '../handlers/context.js';
 import { withGrants, withScreensConfined } from './grants.js';
@@ -26,14 +27,14 @@ export async function install(request: InstallPreset, context: AccountContext): 
       const { name, warnings } = await create(context, request.as ?? numbered(team.name, attempt), { team, memory });
       return { team: name, version, warnings: [...confined.warnings, ...lacking, ...warnings] };
     } catch (error) {
-      if (request.as !== undefined || !(error instanceof Refusal) || error.code !== 'conflict') throw error;
+      if (request.as !== undefined || !isRefusal(error, 'conflict')) throw error;
     }
   }
 }
 
 function numbered(name: string, attempt: number): string {
   const suffix = attempt > 1 ? `-${attempt}` : '';
-  return name.slice(0, LONGEST_NAME - suffix.length).replace(/[\ud800-\udbff]$/, '') + suffix;
+  return firstPart(name, LONGEST_NAME - suffix.length) + suffix;
 }
 
 /** The caller's key goes on to the team, so a retry after a crash finds the copy that it made and makes no second. */

@@ -1,5 +1,6 @@
 import { Refusal, type RequestKey } from '#lib/rules';
 import type { Computer, Site } from '#lib/screens';
+import { InOrder } from '../in-order.js';
 
 export const HUMAN_HAS_CONTROL =
   'human_has_control: a person holds your screen. End your turn. You are woken when they hand it back.';
@@ -14,17 +15,6 @@ const MOST_REMEMBERED = 64;
 
 type User = 'bot' | 'person';
 
-/** Runs one thing after another. */
-class Line {
-  private last: Promise<unknown> = Promise.resolve();
-
-  add<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.last.then(work);
-    this.last = done.catch(() => undefined);
-    return done;
-  }
-}
-
 /** One bot's place on this node: its computer while that runs, and the order in which it is used. */
 export class Desk {
   computer: Computer | undefined;
@@ -34,8 +24,7 @@ export class Desk {
   private usedAt = performance.now();
   private readonly underWay = new Map<AbortController, User>();
   private readonly typed = new Map<string, Promise<void>>();
-  private readonly actions = new Line();
-  private readonly switches = new Line();
+  private readonly order = new InOrder();
 
   get desktop(): Computer | undefined {
     return this.computer?.headless === false ? this.computer : undefined;
@@ -55,7 +44,7 @@ export class Desk {
    * that came first, or a bot could start again what a person has just stopped.
    */
   start(choose: Choose, boot: Boot): Promise<Computer> {
-    return this.switches.add(async () => {
+    return this.order.run('switch', async () => {
       const headless = choose(this.computer) === 'headless';
       if (this.computer && (headless || this.desktop)) return this.computer;
       const replaces = this.computer !== undefined;
@@ -75,7 +64,10 @@ export class Desk {
 
   /** A start that is under way finishes first, so `only` is asked about what it has started. */
   stop(only: (site: Site) => boolean = () => true): Promise<void> {
-    return this.switches.add(async () => void (this.computer && only(this.computer.site) && (await this.halt())));
+    return this.order.run(
+      'switch',
+      async () => void (this.computer && only(this.computer.site) && (await this.halt())),
+    );
   }
 
   /** Opens the browser where it was, unless it is open. */
@@ -92,8 +84,8 @@ export class Desk {
     const signal = AbortSignal.any([given, cut.signal]);
     this.underWay.set(cut, user);
     try {
-      return await this.actions
-        .add(() => (signal.throwIfAborted(), action(signal)))
+      return await this.order
+        .run('action', () => (signal.throwIfAborted(), action(signal)))
         .finally(() => signal.throwIfAborted());
     } finally {
       this.underWay.delete(cut);

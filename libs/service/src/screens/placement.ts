@@ -27,7 +27,3 @@ export function requirePlacement(scope: ToolScope, terminal: Sandbox): void {
   const problem = placementProblem(scope, terminal);
   if (problem) throw new Refusal('conflict', problem);
 }
-
-export function hostsOf({ team, member }: ToolScope): string[] {
-  return member.workplace?.hosts ?? team.settings.hosts ?? [];
-}

@@ -11,17 +11,16 @@ import { FIRST_ACCOUNT } from '../access/roles.js';
 import { Feature } from '../feature.js';
 import { teamStream } from '../handlers/context.js';
 import type { Parts } from '../parts.js';
+import { hostsOf, TERMINAL } from '../workbench/tools/terminal.js';
 import { browser } from './browser.js';
 import { computerUse } from './computer-use.js';
 import { Desk, HUMAN_HAS_CONTROL, type Choose } from './desk.js';
 import { dropHomes, homeOf } from './homes.js';
-import { hostsOf, isOnHost, placementProblem, requirePlacement } from './placement.js';
+import { isOnHost, placementProblem, requirePlacement } from './placement.js';
 import type { Seat } from './seat.js';
 
 const DEFAULT_MOST = 16;
 const REVIEW = 500;
-
-const TERMINAL = { name: 'terminal', toolset: 'terminal' };
 
 const CHANGES_HANDS = new Set(['screen.taken', 'screen.handed_back']);
 const CHANGES_SETTINGS = new Set(['team.configured', 'team.deleted', 'member.changed', 'member.removed']);
@@ -46,7 +45,7 @@ export class Screens extends Feature {
 
   constructor(parts: Parts) {
     super(parts);
-    const { env = process.env } = parts.options;
+    const { env } = parts.options;
     this.host = new Sandbox({ env: { ...env, MUSTER_SANDBOX: 'host' }, guard: parts.models.guard });
     this.most = wholeFrom(env, 'MUSTER_MAX_SCREENS') ?? DEFAULT_MOST;
   }

@@ -1,5 +1,5 @@
 import { excerpt } from '#lib/json';
-import type { Send } from '#lib/network';
+import { reasonOf, type Send } from '#lib/network';
 import type { News } from './news.js';
 import type { Destination } from './registry.js';
 
@@ -54,7 +54,7 @@ export async function post(
     return { error, final: status === 410, retryAfter: Number(response.headers.get('retry-after')) * 1000 || 0 };
   } catch (error) {
     if (timeUp.aborted) return { error: `It did not answer in ${ANSWER_TIME / 1000} s.` };
-    const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    return { error: `It could not be reached: ${excerpt(message || String(code), 300).replace(/\p{C}|\.$/gu, '')}.` };
+
+    return { error: `It could not be reached: ${excerpt(reasonOf(error), 300).replace(/\p{C}/gu, '')}` };
   }
 }

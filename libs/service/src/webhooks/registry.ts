@@ -51,7 +51,7 @@ export class Registry {
     if (others.length === 0) await this.skipHistory(account);
     const id = newId();
     const secret = format === 'standard' ? `whsec_${randomBytes(32).toString('base64')}` : undefined;
-    const sealed = this.sealer.seal(JSON.stringify({ url, secret }), id).toString('base64');
+    const sealed = this.sealer.sealText(JSON.stringify({ url, secret }), id);
     const topics = WEBHOOK_TOPICS.filter((topic) => events.includes(topic)).join();
     const [hook] = await this.store.sql<Hook>`
       INSERT INTO webhooks
@@ -79,7 +79,7 @@ export class Registry {
 
   open({ id, sealed }: Hook): Destination {
     try {
-      return JSON.parse(this.sealer.open(Buffer.from(sealed, 'base64'), id)) as Destination;
+      return JSON.parse(this.sealer.openText(sealed, id)) as Destination;
     } catch {
       throw new Refusal(
         'conflict',

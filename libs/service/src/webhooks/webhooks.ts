@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { StreamRef } from '#lib/log';
-import { sender, type Send } from '#lib/network';
 import { isRefusal } from '#lib/rules';
-import { FIRST_ACCOUNT } from '../access/roles.js';
+import { accountSenders } from '../access/urls.js';
 import { Feature } from '../feature.js';
 import { iso } from '../handlers/context.js';
 import { collect, unreadStreams } from './collecting.js';
@@ -27,8 +26,7 @@ const LAST_CALL = 2000;
 export class Webhooks extends Feature {
   readonly registry = new Registry(this.parts.store, this.parts.options.secret);
   readonly outbox = new Outbox(this.parts.store);
-  private readonly guarded: Send = sender(ANSWER_TIME, this.parts.models.guard);
-  private readonly unguarded: Send = sender(ANSWER_TIME, undefined);
+  private readonly senderFor = accountSenders(ANSWER_TIME, this.parts.models.guard);
   private readonly stopping = new AbortController();
   private accounts = new Set<string>();
   private readonly unread = new Map<string, StreamRef>();
@@ -139,9 +137,8 @@ export class Webhooks extends Feature {
   }
 
   private async post(hook: Hook, id: string, news: News): Promise<Miss | undefined> {
-    const send = hook.account === FIRST_ACCOUNT ? this.unguarded : this.guarded;
     try {
-      return await post(send, this.registry.open(hook), id, news, this.stopping.signal);
+      return await post(this.senderFor(hook.account), this.registry.open(hook), id, news, this.stopping.signal);
     } catch (error) {
       if (!isRefusal(error, 'conflict')) throw error;
       return { error: error.message };

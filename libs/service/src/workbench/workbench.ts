@@ -11,7 +11,7 @@ import type { Parts } from '../parts.js';
 import { skillRead, skillsOf } from './skills/skills.js';
 import { fileTools } from './tools/files.js';
 import { keepOutput, shortened, SHOWN } from './tools/long-output.js';
-import { terminal } from './tools/terminal.js';
+import { hostsOf, TERMINAL, terminal } from './tools/terminal.js';
 import { webFetch } from './tools/web-fetch.js';
 import { NO_SEARCH, searchService, webSearch, type SearchWeb } from './tools/web-search.js';
 import { dropLapsedUploads } from './uploads.js';
@@ -23,7 +23,6 @@ const SWEEP = 10 * 60_000;
 /** For a member that could not read the rest in a file. */
 const SHOWN_WITHOUT_FILES = 100_000;
 
-const TERMINAL = { name: 'terminal', toolset: 'terminal' };
 const FILE_READ = { name: 'file_read', toolset: 'files' };
 
 /** Where agents do their work: the teams' files, the sandbox for commands, the web and skills. */
@@ -38,7 +37,7 @@ export class Workbench extends Feature {
 
   constructor(parts: Parts) {
     super(parts);
-    const { env = process.env, data } = parts.options;
+    const { env, data } = parts.options;
     const { guard } = parts.models;
     this.workspaces = new Workspaces(parts.options);
     const hidden = [data, this.workspaces.root].filter((folder) => folder !== undefined);
@@ -131,7 +130,7 @@ export class Workbench extends Feature {
 
   private toolsFor(scope: ToolScope): OutsideTool[] {
     const { account, team, member } = scope;
-    const hosts = member.workplace?.hosts ?? team.settings.hosts ?? [];
+    const hosts = hostsOf(scope);
     const workplace = (): Promise<Folder> => this.workplaceOf(scope);
     return [
       terminal(this.sandbox, hosts, async () => {

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { Folder } from '#lib/files';
 import { Refusal } from '#lib/rules';
 import type { Team } from '#lib/team';
-import type { MusterOptions } from '../options.js';
+import type { Options } from '../options.js';
 
 /** Names one life of a team. A `ToolScope` is one. */
 export interface TeamRef {
@@ -18,7 +18,7 @@ export class Workspaces {
   /** Why there is no root. */
   readonly problem: string | undefined;
 
-  constructor({ env = process.env, data, natsUrl, store }: MusterOptions) {
+  constructor({ env, data, natsUrl, store }: Options) {
     // A team moves between nodes, and its files would stay behind on a node's own disk.
     const clustered = natsUrl !== undefined && 'url' in store;
     const given = env.MUSTER_WORKSPACES || (data && !clustered ? join(data, 'workspaces') : undefined);

@@ -71,8 +71,6 @@ export const evolvePeers: Evolvers<Team, PeerEvents> = {
     exposure.recent = [...exposure.recent.filter((time) => time > event.time - RATE_PERIOD), event.time];
     exposure.open.add(chain.id);
     team.peers.tasks.set(chain.id, exposure);
-    // If nobody answers, the peer's own words must not come back to it as the result.
-    chain.last = undefined;
   },
   'peer_task.ended'({ peers }, _, { chain }) {
     known(peers.tasks.get(chain ?? 0), 'task').open.delete(chain ?? 0);

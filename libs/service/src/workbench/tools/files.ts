@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { basename, resolve } from 'node:path';
 import { contentOf, type Folder } from '#lib/files';
+import { firstPart } from '#lib/json';
 import { WithFiles, type OutsideTool } from '#lib/tools';
+import { InOrder } from '../../in-order.js';
 import { MOST_FILE_BYTES } from '../uploads.js';
 import { SHOWN } from './long-output.js';
 import { count, flag, outsideTool, text } from './parameters.js';
@@ -12,16 +14,10 @@ const FILES = { toolset: 'files', timeout: 120_000 };
 const PATH = text('Relative to your workspace.');
 
 /** The changes under way, by file. Two agents that edit one file at once would otherwise lose an edit. */
-const changing = new Map<string, Promise<unknown>>();
+const changes = new InOrder();
 
 function inTurn<T>(folder: Folder, path: string, change: () => Promise<T>): Promise<T> {
-  const key = resolve(folder.path, path);
-  const changed = (changing.get(key) ?? Promise.resolve()).then(change);
-  const settled: Promise<unknown> = changed
-    .catch(() => undefined)
-    .then(() => changing.get(key) === settled && changing.delete(key));
-  changing.set(key, settled);
-  return changed;
+  return changes.run(resolve(folder.path, path), change);
 }
 
 export function fileTools(workplace: () => Promise<Folder>): OutsideTool[] {
@@ -125,7 +121,7 @@ function linesOf(content: string, first: number, column: number, most: number): 
   const rest = whole.slice(column - 1);
   let room = SHOWN - 200;
   if (rest.length > room) {
-    const piece = rest.slice(0, room).replace(/[\ud800-\udbff]$/, '');
+    const piece = firstPart(rest, room);
     return `${piece}\n[Line ${first} has ${whole.length} characters. Go on with line: ${first}, column: ${column + piece.length}.]`;
   }
   const shown = [rest];

@@ -1,4 +1,5 @@
 import type { Folder } from '#lib/files';
+import { firstPart, lastPart } from '#lib/json';
 
 /** How many characters of a result go to a model that can read the rest in a file. */
 export const SHOWN = 30_000;
@@ -11,9 +12,7 @@ export function shortened(output: string, length: number, path?: string): string
   const half = Math.floor(length / 2) - 150;
   const where = path ? ` All of it is in the file ${path}.` : '';
   const note = `\n[${output.length - 2 * half} characters are left out here.${where}]\n`;
-  return (
-    output.slice(0, half).replace(/[\ud800-\udbff]$/, '') + note + output.slice(-half).replace(/^[\udc00-\udfff]/, '')
-  );
+  return firstPart(output, half) + note + lastPart(output, half);
 }
 
 /** Writes one of Muster's own files, which stay out of a repository that the workspace may be. */

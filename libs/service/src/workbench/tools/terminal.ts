@@ -1,5 +1,5 @@
 import type { Command, Outcome, Sandbox } from '#lib/sandbox';
-import type { OutsideTool } from '#lib/tools';
+import type { OutsideTool, ToolScope } from '#lib/tools';
 import { count, outsideTool, text } from './parameters.js';
 
 const SECONDS = { usual: 120, most: 1800 };
@@ -8,12 +8,18 @@ const SLACK = 60_000;
 
 export type Place = Pick<Command, 'folder' | 'hosts' | 'unguarded'>;
 
+export const TERMINAL = { name: 'terminal', toolset: 'terminal' };
+
+/** What the member's commands and browser may reach. */
+export function hostsOf({ team, member }: ToolScope): string[] {
+  return member.workplace?.hosts ?? team.settings.hosts ?? [];
+}
+
 export function terminal(sandbox: Sandbox, hosts: string[], place: () => Promise<Place>): OutsideTool {
   const network =
     hosts.length > 0 ? `It can reach only these hosts, by HTTP proxy: ${hosts.join(', ')}.` : 'It has no network.';
   return outsideTool<{ command: string; timeout?: number }>({
-    name: 'terminal',
-    toolset: 'terminal',
+    ...TERMINAL,
     description: [
       'Runs a command with /bin/sh in your workspace, and gives its output and exit code.',
       'Each call is a new shell: only files in the workspace last, and background processes end with the command.',

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { contentOf, extract } from '#lib/files';
 import { excerpt } from '#lib/json';
-import type { Send } from '#lib/network';
+import { decodeBody, readBody, reasonOf, type Send } from '#lib/network';
 import { WithFiles, type OutsideTool, type ToolResult } from '#lib/tools';
 import { SHOWN } from './long-output.js';
 import { count, outsideTool, text } from './parameters.js';
@@ -57,30 +57,16 @@ async function follow(send: Send, asked: string, signal: AbortSignal): Promise<{
   throw new Error(`${asked} redirects more than ${MOST_REDIRECTS} times.`);
 }
 
-/** `fetch` itself says only that it failed. */
 export function reach(send: Send, url: string, init: RequestInit): Promise<Response> {
-  return send(url, init).catch((error: Error) => {
-    const { message, code } = (error.cause ?? error) as NodeJS.ErrnoException;
-    throw new Error(`${new URL(url).host} cannot be reached: ${message || code}`);
+  return send(url, init).catch((error: unknown) => {
+    throw new Error(`${new URL(url).host} cannot be reached: ${reasonOf(error)}`);
   });
 }
 
-/** Counted as it is unpacked, since a small response can hold gigabytes. */
-export async function bodyOf({ body }: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MOST_BYTES) throw new Error('The answer is larger than 16 MiB.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-async function decoded(data: Buffer, type: string): Promise<string> {
-  const { legacyHookDecode, normalizeEncoding } = await import('@exodus/bytes/encoding.js');
-  const [, label = ''] =
-    /(?:charset|encoding)=["']?([\w-]+)/i.exec(`${type} ${data.toString('latin1', 0, 1024)}`) ?? [];
-  return legacyHookDecode(data, normalizeEncoding(label) ?? 'utf-8');
+export async function bodyOf(response: Response): Promise<Buffer> {
+  const { bytes, cut } = await readBody(response, MOST_BYTES);
+  if (cut) throw new Error('The answer is larger than 16 MiB.');
+  return bytes;
 }
 
 async function resultOf(
@@ -90,7 +76,7 @@ async function resultOf(
   start: number,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  let readable = /^text\/|[/+](json|xml|javascript)\b/i.test(type) ? await decoded(data, type) : undefined;
+  let readable = /^text\/|[/+](json|xml|javascript)\b/i.test(type) ? await decodeBody(data, type) : undefined;
   if (readable === undefined) {
     const { mediaType, text, pictures } = await contentOf(data, signal);
     const what = `${url} is ${mediaType}, ${data.length} bytes`;

@@ -1,4 +1,4 @@
-import { excerpt, fairLength } from '#lib/json';
+import { excerpt, fairLength, lastPart } from '#lib/json';
 import type { Seq } from '#lib/rules';
 import { numbered, type Concern, type Flag, type Mission, type Seat, type TaskVerdict, type Work } from '../mission.js';
 import type { Section } from '../smm.js';
@@ -94,7 +94,7 @@ export function taskStep({ kind }: Mission, { plain }: Seat, { spec, stage }: Wo
 
 /** The end of a task's patches, where its latest attempt is. */
 function latest(diff: string): string {
-  return diff.length > 2 * ROOM ? `…${diff.slice(-2 * ROOM).replace(/^[\udc00-\udfff]/, '')}` : diff;
+  return diff.length > 2 * ROOM ? `…${lastPart(diff, 2 * ROOM)}` : diff;
 }
 
 export function reviewLines(m: Mission, work: Work): string[] {

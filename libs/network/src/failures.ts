@@ -1,5 +1,5 @@
-import { AddressRefused } from '#lib/network';
 import { Refusal } from '#lib/rules';
+import { AddressRefused } from './address-guard.js';
 
 interface Cause {
   message?: string;
@@ -27,4 +27,9 @@ export function neverLeft(error: unknown): boolean {
   const root = rootOf(error as Cause);
   if (root instanceof AddressRefused || root instanceof Refusal) return true;
   return root.syscall === 'connect' || root.syscall === 'getaddrinfo' || HANDSHAKE.test(String(root.code));
+}
+
+/** Whether the guard refused the address, which trying again will not change. */
+export function wasGuarded(error: unknown): boolean {
+  return rootOf(error as Cause) instanceof AddressRefused;
 }
