@@ -10,7 +10,7 @@ import { Bots1798848000008 } from './1798848000008-bots.js';
 import { Presets1798848000009 } from './1798848000009-presets.js';
 import { Peers1798848000011 } from './1798848000011-peers.js';
 import { Missions1798848000012 } from './1798848000012-missions.js';
-import { Tasks1798848000013 } from './1798848000013-tasks.js';
+import { TasksAndRoutines1798848000013 } from './1798848000013-tasks-and-routines.js';
 
 /** One list for SQLite and Postgres. A released migration is never edited: add another. */
 export const migrations = [
@@ -26,5 +26,5 @@ export const migrations = [
   Presets1798848000009,
   Peers1798848000011,
   Missions1798848000012,
-  Tasks1798848000013,
+  TasksAndRoutines1798848000013,
 ];

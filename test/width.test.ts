@@ -1,3 +1,5 @@
+import { jest } from '@jest/globals';
+import { ModelError } from '#lib/models';
 import { SETTLED_KEPT } from '#lib/team';
 import { serve } from './harness/server.js';
 
@@ -85,4 +87,51 @@ it('goes on with a list of keys where it was, whatever is deleted meanwhile', as
   for (const key of ['a', 'c']) await muster.call('state.put', { team, key, value: 2 });
   const { items } = await muster.call('state.list', { team, after: next });
   expect(items.map(({ key, version }) => `${key}${version}`)).toEqual(['c2', 'd1', 'a2']);
+});
+
+it("lists the account's routines as their teams have them, without loading a team", async () => {
+  const first = await serve({
+    behave: ({ wake }) => {
+      if (wake.text === 'Fail.') throw new ModelError('fatal', 'No.');
+      return 'Done.';
+    },
+  });
+  const [team, agent] = ['desk', 'ann'];
+  const routine = (name, prompt = 'Work.') => ({ name, agent, schedule: '0 9 1 1 *', prompt });
+  await first.team('gone', [agent], { routines: [routine('old')] });
+  await first.call('team.delete', { team: 'gone' });
+  await first.team('gone', [agent]);
+  const routines = [routine('good'), routine('bad', 'Fail.'), routine('paused'), routine('dropped')];
+  await first.team(team, [agent], { routines });
+  for (const name of ['good', 'bad', 'bad']) {
+    const { chain } = await first.call('routine.run', { team, agent, routine: name });
+    await first.call('chain.get', { team, chain, wait: 20 });
+  }
+  await first.call('routine.update', { team, agent, routine: 'bad', name: 'worse' });
+  await first.call('routine.pause', { team, agent, routine: 'paused' });
+  await first.call('routine.delete', { team, agent, routine: 'dropped' });
+  const { items } = await first.call('routine.list', { team });
+  expect(items.map(({ failures }) => failures)).toEqual([0, 2, 0]);
+
+  const muster = await first.restart();
+  const sql = jest.spyOn(muster.server.muster.parts.store, 'sql');
+  expect((await muster.call('routine.overview', {})).items).toEqual(items);
+  expect(sql.mock.calls.filter(([text]) => text.join().includes('FROM commits'))).toEqual([]);
+});
+
+it('pages through usage by each group, with the deleted teams first', async () => {
+  const muster = await serve();
+  for (const team of ['!early', 'gone', 'late']) {
+    await muster.team(team, [`${team}-member`]);
+    const { chain } = await muster.call('message.post', { team, text: 'Hello.' });
+    await muster.call('chain.get', { team, chain, wait: 20 });
+  }
+  await muster.call('team.delete', { team: 'gone' });
+  const keys = async (by) => {
+    const all = [];
+    for await (const { key } of muster.client.all('usage.list', { by, limit: 1 })) all.push(key);
+    return all;
+  };
+  expect(await keys('team')).toEqual(['(deleted)', '!early', 'late']);
+  expect(await keys('agent')).toEqual(['!early-member', 'gone-member', 'late-member']);
 });

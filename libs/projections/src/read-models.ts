@@ -19,7 +19,7 @@ import { USAGE, usage } from './usage.js';
 
 const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, peersModels, missionsModels];
 
-export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(3, [
+export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(4, [
   {
     tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS, TASKS],
     projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, tasks, history],

@@ -16,7 +16,7 @@ export const USAGE: ReadTable = { name: 'usage', key: ['day', 'agent', 'model'],
 
 export type UsageTotals = typeof NOTHING;
 
-const GROUPS = { team: "coalesce(s.name, '(deleted)')", agent: 'u.agent', model: 'u.model', day: 'u.day' };
+const GROUPS = { team: 's.name', agent: 'u.agent', model: 'u.model', day: 'u.day' };
 
 export const usage: Projection<TeamEvent> = (event, rows) => {
   if (event.type === 'model.answered' && event.data.lease === undefined) {
@@ -56,16 +56,32 @@ export interface UsageQuery {
   /** Days since the epoch, both included. */
   from: number;
   to: number;
-  offset: number;
+  /** The last key of the page before. */
+  after: string | number | undefined;
   limit: number;
 }
 
-export function readUsage(store: Store, query: UsageQuery): Promise<(UsageTotals & { key: string | number })[]> {
-  const { account, stream, by, from, to, offset, limit } = query;
-  const sums = Object.keys(NOTHING).map((column) => `CAST(sum(u.${column}) AS bigint) AS ${column}`);
-  return store.sql`
-    SELECT ${() => GROUPS[by]} AS key, ${() => sums.join(', ')} FROM streams s JOIN usage u ON u.stream = s.id
-    WHERE s.account = ${account} AND ${() => (stream === undefined ? 's.account' : 's.id')} = ${stream ?? account}
-      AND u.day BETWEEN ${from} AND ${to}
-    GROUP BY 1 ORDER BY 1 LIMIT ${limit} OFFSET ${offset}`;
+type UsageRow = UsageTotals & { key: string | number };
+
+const SUMS = Object.keys(NOTHING)
+  .map((column) => `CAST(sum(u.${column}) AS bigint) AS ${column}`)
+  .join(', ');
+
+/** A page by team reads those teams alone. The other groups are sums over every team. */
+export async function readUsage(store: Store, query: UsageQuery): Promise<UsageRow[]> {
+  const { account, stream, by, from, to, after, limit } = query;
+  const [scope, key] = [(): string => (stream === undefined ? 's.account' : 's.id'), (): string => GROUPS[by]];
+  const rows = await store.sql<UsageRow>`
+    SELECT ${key} AS key, ${() => SUMS} FROM streams s JOIN usage u ON u.stream = s.id
+    WHERE s.account = ${account} AND ${scope} = ${stream ?? account} AND u.day BETWEEN ${from} AND ${to}
+      AND ${key} > ${after ?? (by === 'day' ? -1 : '')}
+    GROUP BY 1 ORDER BY 1 LIMIT ${limit}`;
+  if (by !== 'team' || after !== undefined) return rows;
+  // Deleted teams have no name to be ordered by. They come first, with an empty key.
+  const deleted = await store.sql<UsageRow>`
+    SELECT '' AS key, ${() => SUMS} FROM streams s JOIN usage u ON u.stream = s.id
+    WHERE s.account = ${account} AND ${scope} = ${stream ?? account} AND u.day BETWEEN ${from} AND ${to}
+      AND s.name IS NULL
+    GROUP BY s.name`;
+  return [...deleted, ...rows].slice(0, limit);
 }

@@ -27,7 +27,7 @@ const COMMANDS = `
   routine create BOT FRESH @yearly report; routine get BOT FRESH; routine edit BOT FRESH --prompt again
   routine run BOT FRESH; routine history BOT FRESH; routine list --team TEAM; routine list; routine delete BOT FRESH
   room list TEAM; delivery list TEAM; peer exposed TEAM; usage; usage --by day; usage --team TEAM --by agent
-  audit log TEAM; audit log TEAM --agent AGENT; audit show TEAM; audit show TEAM --at EVENT; audit diff TEAM EVENT LATER
+  audit log TEAM --since EVENT --until LATER; audit show TEAM; audit show TEAM --at EVENT; audit diff TEAM EVENT LATER
   audit why TEAM EVENT; credit show; credit ledger`
   .trim()
   .split(/\s*[;\n]\s*/);

@@ -1,12 +1,5 @@
-import {
-  DEFAULT_PAGE,
-  type OfRoutine,
-  type routineOperations,
-  type RoutinePage,
-  type RoutineView,
-  type SavedRoutine,
-} from '#lib/api';
-import { findRuns, readTeamsWithRoutines } from '#lib/projections';
+import type { OfRoutine, routineOperations, RoutineView, SavedRoutine } from '#lib/api';
+import { findRuns, readRoutines } from '#lib/projections';
 import { known, Refusal } from '#lib/rules';
 import {
   DEFAULT_ZONE,
@@ -20,16 +13,13 @@ import {
   routinesOfMember,
   type TeamEvent,
 } from '#lib/team';
-import { routineView, runView, savedView, UPCOMING } from '../routines/views.js';
+import { routineView, rowView, runView, savedView, UPCOMING } from '../routines/views.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter, opaque, page, positionAfter } from './paging.js';
 
-/** Most teams of an overview are not in memory, and loading one is mostly waiting for the store. */
-const TEAMS_AT_ONCE = 10;
-
 function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoutine {
   const { data, time } = known(eventOf(events, 'routine.saved'), 'routine');
-  return savedView(host.state, data.agent, data, time);
+  return savedView(host.state.settings.name, data.agent, data, time);
 }
 
 function control(type: `routine_${'pause' | 'resume' | 'delete'}.requested`) {
@@ -45,27 +35,15 @@ export const routineHandlers: Handlers<typeof routineOperations> = {
     return Promise.resolve({ items: firingsFrom(timing, firstFiring(timing, now), count).map(iso) });
   },
 
-  async 'routine.overview'({ after, limit = DEFAULT_PAGE }, context) {
-    const [from, within] = positionAfter(after, ['', '0']);
-    const teams = await readTeamsWithRoutines(context.parts.store, context.principal.account, from, limit + 1);
-    const beyond = teams.splice(limit)[0];
-    const items: RoutineView[] = [];
-    const ask = (team: string): Promise<RoutinePage> =>
-      context.toTeam('routine.list', { team, after: team === from ? within : undefined, limit: limit - items.length });
-    while (teams.length > 0) {
-      const some = await Promise.all(
-        teams.splice(0, TEAMS_AT_ONCE).map(async (team) => ({ team, list: await ask(team) })),
-      );
-      for (const { team, list } of some) {
-        if (items.length === limit) return { items, next: opaque([team, '0']) };
-        // Only the team can say where a page of its routines ends.
-        const { items: more, next } = items.length + list.items.length > limit ? await ask(team) : list;
-        items.push(...more);
-        if (next !== null) return { items, next: opaque([team, next]) };
-      }
-      if (items.length === limit && teams[0] !== undefined) return { items, next: opaque([teams[0], '0']) };
-    }
-    return { items, next: beyond === undefined ? null : opaque([beyond, '0']) };
+  async 'routine.overview'(request, { parts: { store, runtime, clock }, principal: { account } }) {
+    const after = positionAfter(request.after, ['', 0]);
+    await runtime.projected(account);
+    return page(
+      request,
+      (limit) => readRoutines(store, account, after, limit),
+      ({ team, id }) => opaque([team, id]),
+      (row) => rowView(row, clock.now()),
+    );
   },
 
   'routine.list'({ agent, ...request }, team) {

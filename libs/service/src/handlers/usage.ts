@@ -5,7 +5,7 @@ import { findLatestEnds, readUsage, type UsageQuery } from '#lib/projections';
 import { Refusal, type Seq } from '#lib/rules';
 import { DAY, dayOf, type TeamEvent } from '#lib/team';
 import { iso, teamStream, type Handlers } from './context.js';
-import { numberAfter, page } from './paging.js';
+import { numberAfter, opaque, page, positionAfter } from './paging.js';
 
 /** An ending holds the chain's result, which may be large. */
 const ENDINGS_PER_READ = 20;
@@ -42,17 +42,22 @@ async function byChain(
 export const usageHandlers: Handlers<typeof usageOperations> = {
   async 'usage.list'(request, { parts, principal: { account } }) {
     const { team, by = 'team', from = '1970-01-01', to = '9999-12-31' } = request;
-    const offset = numberAfter(request.after) ?? 0;
     const stream = team === undefined ? undefined : teamStream(account, team).id;
-    const query = { account, stream, from: dayNumber(from), to: dayNumber(to), offset };
+    const query = { account, stream, from: dayNumber(from), to: dayNumber(to) };
     await parts.runtime.projected(account);
-    if (by === 'chain')
-      return byChain(parts.store, { ...query, limit: request.limit ?? DEFAULT_PAGE }, offset || Infinity);
+    if (by === 'chain') {
+      const before = numberAfter(request.after) || Infinity;
+      return byChain(parts.store, { ...query, limit: request.limit ?? DEFAULT_PAGE }, before);
+    }
+    const [after] = request.after === undefined ? [] : positionAfter(request.after, [by === 'day' ? 0 : '']);
     return page(
       request,
-      async (limit) => (await readUsage(parts.store, { ...query, by, limit })).map((row, index) => ({ row, index })),
-      ({ index }) => offset + index + 1,
-      ({ row }) => ({ ...row, key: by === 'day' ? iso(Number(row.key) * DAY).slice(0, 10) : String(row.key) }),
+      (limit) => readUsage(parts.store, { ...query, by, after, limit }),
+      ({ key }) => opaque([key]),
+      ({ key, ...totals }) => ({
+        key: by === 'day' ? iso(Number(key) * DAY).slice(0, 10) : String(key) || '(deleted)',
+        ...totals,
+      }),
     );
   },
 };

@@ -1,27 +1,32 @@
 import type { RoutineRunView, RoutineView, SavedRoutine } from '#lib/api';
+import type { RoutineRow } from '#lib/projections';
 import type { Instant } from '#lib/rules';
 import { firingsFrom, nextOnResume, type Routine, type RoutinePlan, type Team, type TeamEvent } from '#lib/team';
 import { iso } from '../handlers/context.js';
 
 export const UPCOMING = 3;
 
-export function savedView(team: Team, agent: string, plan: RoutinePlan, now: Instant): SavedRoutine {
+export function savedView(team: string, agent: string, plan: RoutinePlan, now: Instant): SavedRoutine {
   const { name, schedule, time_zone, prompt, paused } = plan;
   const upcoming = firingsFrom(plan, paused ? nextOnResume(plan, now) : plan.next, UPCOMING).map(iso);
   const label = `[bot:${agent}] ${name}`;
-  return { team: team.settings.name, agent, name, label, schedule, time_zone, prompt, paused, upcoming };
+  return { team, agent, name, label, schedule, time_zone, prompt, paused, upcoming };
 }
 
-export function routineView(team: Team, routine: Routine, now: Instant): RoutineView {
-  const { member, run, paused, next, declared, failures, last } = routine;
+export function routineView({ settings }: Team, routine: Routine, now: Instant): RoutineView {
+  return rowView({ ...routine, team: settings.name, agent: routine.member.name, running: !!routine.run }, now);
+}
+
+export function rowView(routine: RoutineRow, now: Instant): RoutineView {
+  const { team, agent, running, paused, next, declared, failures, last } = routine;
   const lastRun = ({ started, ended, ...rest }: NonNullable<Routine['last']>): RoutineRunView => ({
     ...rest,
     started_at: iso(started),
     ended_at: iso(ended),
   });
   return {
-    ...savedView(team, member.name, routine, now),
-    status: run ? 'running' : next === null ? 'done' : paused ? 'paused' : 'scheduled',
+    ...savedView(team, agent, routine, now),
+    status: running ? 'running' : next === null ? 'done' : paused ? 'paused' : 'scheduled',
     declared: declared !== undefined,
     failures,
     last_run: last && lastRun(last),

@@ -77,7 +77,12 @@ interface About {
   name: string;
 }
 
-interface Finished extends About {
+interface Failures {
+  /** How many runs in a row have failed, as it stands afterwards. Left out for none. */
+  failures?: number;
+}
+
+interface Finished extends About, Failures {
   status: Exclude<RunStatus, 'skipped'>;
   started: Instant;
   manual?: true;
@@ -86,7 +91,7 @@ interface Finished extends About {
 }
 
 export interface RoutineEvents extends RoutineInputs {
-  'routine.saved': About & RoutinePlan & { created?: true };
+  'routine.saved': About & RoutinePlan & Failures & { created?: true };
   'routine.paused': About & { reason?: string };
   'routine.resumed': About & { next: Instant | null };
   'routine.deleted': About;
@@ -119,7 +124,7 @@ export const evolveRoutines: Evolvers<Team, RoutineEvents> = {
   'routine_resume.requested': nothing,
   'routine_run.requested': nothing,
   'routine_delete.requested': nothing,
-  'routine.saved'(team, { routine: id, agent, created, declared, ...plan }, { seq }) {
+  'routine.saved'(team, { routine: id, agent, created, declared, failures = 0, ...plan }, { seq }) {
     const { all, byMember } = team.routines;
     if (created) {
       const member = memberOf(team, agent);
@@ -129,7 +134,6 @@ export const evolveRoutines: Evolvers<Team, RoutineEvents> = {
       byMember.set(member.id, (byMember.get(member.id) ?? new Set<Routine>()).add(routine));
     }
     const routine = known(all.get(id), 'routine');
-    const failures = routine.paused && !plan.paused ? 0 : routine.failures;
     arm(team, routine, { ...plan, declared, failures }, seq);
   },
   'routine.paused': (team, data, { seq }) => arm(team, routineOf(team, data), { paused: true }, seq),
@@ -151,11 +155,11 @@ export const evolveRoutines: Evolvers<Team, RoutineEvents> = {
     arm(team, routine, { run, next: data.next }, event.seq);
   },
   'routine.skipped': (team, data, { seq }) => arm(team, routineOf(team, data), { next: data.next }, seq),
-  'routine.finished'({ routines: { runs } }, { status, started, manual, reason }, event) {
+  'routine.finished'({ routines: { runs } }, { status, started, manual, reason, failures = 0 }, event) {
     const { routine, chain } = known(runs.get(event.chain ?? 0), 'run');
     runs.delete(chain.id);
     routine.run = undefined;
     routine.last = { status, started, manual, reason, chain: chain.id, ended: event.time };
-    if (status !== 'stopped') routine.failures = status === 'failed' || status === 'bounded' ? routine.failures + 1 : 0;
+    routine.failures = failures;
   },
 };

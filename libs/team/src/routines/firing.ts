@@ -54,7 +54,9 @@ export function finish(
   const { reason } = ended;
   const result = ended.status === 'settled' ? chain.conclusion?.text : undefined;
   const status = ended.status !== 'settled' ? ended.status : result === undefined ? 'silent' : 'answered';
-  const finished = d.emit('routine.finished', { ...about(routine), status, started, manual, result, reason }, chain.id);
+  const failures = ended.status === 'settled' ? 0 : routine.failures + (status === 'stopped' ? 0 : 1);
+  const outcome = { status, started, manual, result, reason, failures: failures || undefined } as const;
+  const finished = d.emit('routine.finished', { ...about(routine), ...outcome }, chain.id);
   if (routine.failures < MOST_FAILURES || routine.paused || !d.state.routines.all.has(routine.id)) return;
 
   const why = `It failed ${MOST_FAILURES} times in a row. ${excerpt(reason ?? '', 300)}`;

@@ -54,7 +54,8 @@ export function addRoutine(d: TeamDecision, member: Member, plan: RoutinePlan, c
 }
 
 export function changeRoutine(d: TeamDecision, routine: Routine, plan: RoutinePlan): void {
-  d.emit('routine.saved', { ...about(routine), ...planOf(plan) });
+  const failures = routine.paused && !plan.paused ? 0 : routine.failures;
+  d.emit('routine.saved', { ...about(routine), ...planOf(plan), failures: failures || undefined });
 }
 
 type Creation = RoutineInputs['routine_create.requested'];
