@@ -6,8 +6,14 @@ export class Missions1798848000012 implements MigrationInterface {
     await createTable(runner, 'missions', {
       key: ['stream', 'slot'],
       columns: {
-        ...{ stream: 'text', slot: 'bigint', goal: 'text?', phase: 'text?', status: 'text?' },
-        ...{ started_at: 'bigint?', started_seq: 'bigint?', deleted_seq: 'bigint?' },
+        stream: 'text',
+        slot: 'bigint',
+        goal: 'text?',
+        phase: 'text?',
+        status: 'text?',
+        started_at: 'bigint?',
+        started_seq: 'bigint?',
+        deleted_seq: 'bigint?',
       },
     });
     await createTable(runner, 'playbook_versions', {

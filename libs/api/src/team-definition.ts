@@ -49,7 +49,10 @@ export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefini
     ...budget,
     daily_tokens,
     script: script as JsonObject[] | undefined,
-    ...{ skills, hosts, mcp, http },
+    skills,
+    hosts,
+    mcp,
+    http,
   };
   return { settings, agents, edges, routines, rooms };
 }
@@ -73,7 +76,12 @@ export function fileFrom({ settings, agents, edges, routines, rooms }: TeamDefin
     budget: budgetOf(settings),
     agents,
     edges: edges ?? undefined,
-    ...{ skills, hosts, mcp, http, routines, rooms },
+    skills,
+    hosts,
+    mcp,
+    http,
+    routines,
+    rooms,
     script,
   };
 }

@@ -89,7 +89,13 @@ async function wire(options: Options, telemetry: Telemetry, store: Store): Promi
   });
   telemetry.watch(runtime);
   const parts = {
-    ...{ options, telemetry, logger, clock, store, cluster, runtime },
+    options,
+    telemetry,
+    logger,
+    clock,
+    store,
+    cluster,
+    runtime,
     ...modelsFor(options, store),
     tokens: new Tokens(store),
     storedAnswers: new StoredAnswers(store, new Sealer(secret, 'stored answers')),

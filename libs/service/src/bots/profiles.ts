@@ -91,7 +91,9 @@ export const profileHandlers: Handlers<Group> = {
       profile.tools = [...new Set([...start.profile.tools, ...(request.profile.tools ?? [])])];
     const events = await team.change('agent_create.requested', {
       ...checked(team.host.state, profile, skills),
-      ...{ memory, edges, introduce },
+      memory,
+      edges,
+      introduce,
     });
     return { ...(await saved(team, profile.name)), chain: eventOf(events, 'chain.started')?.seq };
   },

@@ -62,7 +62,12 @@ export function composerTool<Arguments extends object>(parts: Parts, tool: Compo
     (operation, input) =>
       parts.perform(operation, input, { principal: principalOf(account) }, signal);
   return {
-    ...{ name, description, toolset: COMPOSER, repeatable: true, gated: !readOnly, timeout: TIMEOUT },
+    name,
+    description,
+    toolset: COMPOSER,
+    repeatable: true,
+    gated: !readOnly,
+    timeout: TIMEOUT,
     parameters: schemaOf(input, hidden),
     problem(given) {
       const causes = examine(given).problems.map(({ path, message }) => `${describePath(path)} ${message}`);

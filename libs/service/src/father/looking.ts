@@ -58,11 +58,18 @@ export function lookingTools(parts: Parts): OutsideTool[] {
         const { name, description, entry, edges, agents = [], routines } = await read('team.export', { team });
         const state = name === DEFAULT_TEAM ? undefined : await read('state.list', { team });
         return {
-          ...{ name, description, entry, edges: edges ?? 'everyone may wake everyone' },
+          name,
+          description,
+          entry,
+          edges: edges ?? 'everyone may wake everyone',
           routines: routines?.map(({ name, agent, schedule }) => ({ name, agent, schedule })),
           state_keys: state?.items.map(({ key, thread }) => ({ key, thread })),
           agents: agents.map(({ name, description, soul, tools, skills, approve }) => ({
-            ...{ name, description, tools, skills, approve },
+            name,
+            description,
+            tools,
+            skills,
+            approve,
             soul: soul && excerpt(soul, SOUL),
           })),
         };

@@ -17,7 +17,13 @@ export function missionView(team: Team): MissionView {
   const m = requireMission(team);
   const { charter, run, phase, kind, mode, counts } = m;
   return {
-    ...{ team: team.settings.name, goal: charter.goal, repo: charter.repo, phase, kind, mode, run: run.number },
+    team: team.settings.name,
+    goal: charter.goal,
+    repo: charter.repo,
+    phase,
+    kind,
+    mode,
+    run: run.number,
     status: statusOf(team, m),
     started_at: iso(m.began.time),
     progress: {
@@ -32,13 +38,22 @@ export function missionView(team: Team): MissionView {
     question: run.question,
     notes: [...m.notes],
     members: [...m.seats.values()].map(({ name, role, status, strong, trust }) => ({
-      ...{ name, role, status, model: strong === undefined ? 'standard' : 'strong' },
+      name,
+      role,
+      status,
+      model: strong === undefined ? 'standard' : 'strong',
       trust: role === 'contributor' ? trust : undefined,
     })),
     smm: sectionsOf(team, m),
     tasks: [...m.works.values()].map(({ id, stage, owner, result, spec: { name, subject, after, contracts } }) => ({
-      ...{ id, name, subject, stage, owner: owner?.name, summary: result?.summary },
-      ...{ after: after ?? [], contracts: contracts ?? [] },
+      id,
+      name,
+      subject,
+      stage,
+      owner: owner?.name,
+      summary: result?.summary,
+      after: after ?? [],
+      contracts: contracts ?? [],
     })),
     verdicts: m.verdicts.slice(-SHOWN_VERDICTS),
     flags: m.flags.map((flag) => ({ ...flag })),

@@ -54,7 +54,10 @@ export function startMove(d: TeamDecision, request: BotInputs['agent_move.reques
     routines: routinesToCarry(team, member),
     spent: spendingOf(team, member),
     marks: chats.flatMap(({ session }) => team.needsYou.get(chatThread(member, session)) ?? []),
-    ...{ identity, paused, turns, chats },
+    identity,
+    paused,
+    turns,
+    chats,
   };
   d.emit('move.started', { agent: name, to, left });
   if (!paused) d.emit('work.paused', { agent: name });

@@ -10,9 +10,17 @@ export const WORKSPACE = '_workspace';
 export type Documents = Map<string, string>;
 
 const TITLES: Record<string, string> = {
-  ...{ goal: 'Goal and definition of done', glossary: 'Glossary', rights: 'Decision rights', decisions: 'Decisions' },
-  ...{ style: 'Style rules', facts: 'Facts and canon', risks: 'Risks and responses', task_map: 'Task map' },
-  ...{ questions: 'Open questions and dissent', ownership: 'File ownership', ledger: 'Ledger of claims' },
+  goal: 'Goal and definition of done',
+  glossary: 'Glossary',
+  rights: 'Decision rights',
+  decisions: 'Decisions',
+  style: 'Style rules',
+  facts: 'Facts and canon',
+  risks: 'Risks and responses',
+  task_map: 'Task map',
+  questions: 'Open questions and dissent',
+  ownership: 'File ownership',
+  ledger: 'Ledger of claims',
 };
 
 function page(...parts: (string | undefined | false)[]): string {
@@ -90,8 +98,11 @@ function scorecardPage(card: Scorecard): string {
     'ACKs verified': `${card.acks_verified} of ${card.acks_required}`,
     'Mean delay of an ACK': `${(card.ack_delay_ms / 1000).toFixed(1)} s`,
     'Drifts fixed': `${card.drifts_fixed} of ${card.drifts_found}`,
-    ...{ Stalls: card.stalls, Backups: card.backups, Replans: card.replans },
-    ...{ 'Contract changes': card.contract_changes, 'Gate attempts': card.gate_attempts },
+    Stalls: card.stalls,
+    Backups: card.backups,
+    Replans: card.replans,
+    'Contract changes': card.contract_changes,
+    'Gate attempts': card.gate_attempts,
   };
   const table = (...lines: (string | number)[][]): string =>
     lines

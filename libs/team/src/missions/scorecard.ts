@@ -18,8 +18,15 @@ export interface Scorecard {
 /** Counts a mission's events, which it is given in order. */
 export class Scorer {
   private readonly card: Omit<Scorecard, 'members' | 'ack_delay_ms'> = {
-    ...{ acks_required: 0, acks_verified: 0, drifts_found: 0, drifts_fixed: 0, stalls: 0, backups: 0 },
-    ...{ replans: 0, contract_changes: 0, gate_attempts: 0 },
+    acks_required: 0,
+    acks_verified: 0,
+    drifts_found: 0,
+    drifts_fixed: 0,
+    stalls: 0,
+    backups: 0,
+    replans: 0,
+    contract_changes: 0,
+    gate_attempts: 0,
   };
   private readonly members = new Map<string, Scorecard['members'][number]>();
   private readonly unacknowledged = new Map<Seq, Instant>();

@@ -45,16 +45,18 @@ export const evolveSeats: Evolvers<Team, SeatEvents> = {
     const known = findSeat(m, role.name);
     if (known) return void Object.assign(known, role);
     m.seats.set(fold(role.name), {
-      ...{
-        ...role,
-        status: 'absent',
-        trust: role.trust ?? 'on_change',
-        strikes: 0,
-        told: [],
-        reminders: 0,
-        seen: new Map(),
-      },
-      ...{ unheard: [], works: new Set(), ready: [], mark: 0, quiet: 0 },
+      ...role,
+      status: 'absent',
+      trust: role.trust ?? 'on_change',
+      strikes: 0,
+      told: [],
+      reminders: 0,
+      seen: new Map(),
+      unheard: [],
+      works: new Set(),
+      ready: [],
+      mark: 0,
+      quiet: 0,
     });
   },
   'mission.seated'(team, { agent, status, read_back }) {

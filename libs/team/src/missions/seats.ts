@@ -74,7 +74,11 @@ export function place(d: TeamDecision, { name: agent }: Seat, folder: string | u
 export function wake(d: TeamDecision, { name: agent }: Seat, lines: string[], messages: Seq[] = []): Seq {
   const shown = messages.length > 0 ? { messages, about: messages[0] } : {};
   return record(d, 'wake.queued', {
-    ...{ agent, reason: 'mission', depth: 1, instruction: lines.join('\n'), free: true },
+    agent,
+    reason: 'mission',
+    depth: 1,
+    instruction: lines.join('\n'),
+    free: true,
     ...shown,
   });
 }

@@ -52,13 +52,12 @@ function start(d: TeamDecision, request: MissionInputs['mission_start.requested'
     throw new Refusal('conflict', `The mission ${name} is still running. Stop it first, or choose another name.`);
 
   const settings = {
-    ...{
-      name,
-      caps,
-      description: `A mission. ${excerpt(charter.goal, 200)}`,
-      daily_tokens: charter.limits.daily_tokens,
-    },
-    ...{ limits: { ...DEFAULT_LIMITS, cooldown: 0 }, ...costLimit(d.state, charter.limits) },
+    name,
+    caps,
+    description: `A mission. ${excerpt(charter.goal, 200)}`,
+    daily_tokens: charter.limits.daily_tokens,
+    limits: { ...DEFAULT_LIMITS, cooldown: 0 },
+    ...costLimit(d.state, charter.limits),
   };
   applyTeam(d, { settings, agents: [], edges: null });
   clearEarlier(d);

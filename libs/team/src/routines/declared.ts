@@ -24,7 +24,11 @@ export function routinesOf(team: Team): DeclaredRoutine[] | undefined {
   const routines = [...team.routines.all.values()].filter(({ next }) => next !== null);
   if (routines.length === 0) return undefined;
   return routines.map(({ name, member, schedule, prompt, time_zone, paused }) => ({
-    ...{ name, agent: member.name, schedule, time_zone, prompt },
+    name,
+    agent: member.name,
+    schedule,
+    time_zone,
+    prompt,
     paused: paused || undefined,
   }));
 }

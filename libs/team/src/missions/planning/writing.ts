@@ -9,7 +9,9 @@ import type { Model } from './schemas.js';
 /** The text of each section that the lead has given. */
 export function textsOf({ glossary, facts, risks, style, decision_rights, contracts = [] }: Model): [string, string][] {
   const texts = {
-    ...{ glossary, facts, risks },
+    glossary,
+    facts,
+    risks,
     style: style && bullets(style.map(({ name, rule, hard }) => `${name} (${hard ? 'hard' : 'soft'}): ${rule}`)),
     rights: decision_rights && bullets(decision_rights.map(({ topic, holder }) => `${topic}: ${holder}`)),
     ...Object.fromEntries(contracts.map(({ name, text }) => [contractSection(name), text])),

@@ -8,9 +8,16 @@ import type { Stage } from '../vocabulary.js';
 import type { WorkEvents } from './events.js';
 
 const STATUS: Record<Stage, TaskStatus> = {
-  ...{ waiting: 'pending', reserved: 'pending', offered: 'pending', held: 'pending' },
-  ...{ working: 'in_progress', submitted: 'in_progress', merging: 'in_progress', review: 'in_progress' },
-  ...{ verified: 'completed', dropped: 'cancelled' },
+  waiting: 'pending',
+  reserved: 'pending',
+  offered: 'pending',
+  held: 'pending',
+  working: 'in_progress',
+  submitted: 'in_progress',
+  merging: 'in_progress',
+  review: 'in_progress',
+  verified: 'completed',
+  dropped: 'cancelled',
 };
 
 type Move = Omit<WorkEvents['mission.task_moved'], 'task' | 'stage'>;
