@@ -12,11 +12,11 @@ type Prose = Extract<ModelPart, { text: string }>;
 type ProseEvent = Extract<StreamPart, { type: `${Prose['type']}-${string}` }>;
 
 /** Far above what any output limit allows. It stops an endpoint that ignores the limit before the log has to hold it. */
-const MOST_CHARACTERS = 1_000_000;
+export const MOST_CHARACTERS = 1_000_000;
 const MOST_PARTS = 2000;
 
 /** Collects one answer. A stream that ends before the model says that it has finished is a failure, not a short answer. */
-export async function hear(stream: AsyncIterable<StreamPart>, onText: (fragment: string) => void): Promise<Heard> {
+export async function hear(stream: AsyncIterable<StreamPart>): Promise<Heard> {
   const parts: ModelPart[] = [];
   const open = new Map<string, Prose>();
   let characters = 0;
@@ -34,7 +34,6 @@ export async function hear(stream: AsyncIterable<StreamPart>, onText: (fragment:
     // A signature comes with any of a block's events, and the latest one is whole.
     if (event.providerMetadata) part.provider = event.providerMetadata as JsonObject;
     if (event.type.endsWith('-end')) open.delete(key);
-    if (event.type === 'text-delta' && event.delta) onText(event.delta);
   }
 
   for await (const event of stream) {

@@ -5,6 +5,7 @@ import type {
   LanguageModelV3ProviderTool as ProviderTool,
 } from '@ai-sdk/provider';
 import type { ProviderKind } from './endpoints.js';
+import { inCandidates, inChatCompletions, inMessages, inResponses, type Fragments } from './fragments.js';
 import { withThinkingApart } from './inline-thinking.js';
 import { TOOL_FILES, type Message, type ModelPart } from './model.js';
 
@@ -20,6 +21,7 @@ type Call = Omit<CallOptions, 'tools'> & { tools?: FunctionTool[] };
 /** What one kind of provider needs that the others do not. Each SDK is loaded when it is first used. */
 export interface Dialect {
   open(connection: Connection, model: string): Promise<LanguageModelV3>;
+  fragments: Fragments;
   /** The tool-call ids that it takes. */
   ids: RegExp;
   /** The key of what it attaches to its own reasoning. */
@@ -65,6 +67,7 @@ function withRolesInTurn(prompt: Message[]): Message[] {
 export const DIALECTS: Record<ProviderKind, Dialect> = {
   anthropic: {
     open: async (connection, model) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(model),
+    fragments: inMessages,
     ids: PLAIN_ID,
     signs: 'anthropic',
     search: { id: 'anthropic.web_search_20250305', name: 'web_search', args: { maxUses: 2 } },
@@ -76,6 +79,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
   },
   openai: {
     open: async (connection, model) => (await import('@ai-sdk/openai')).createOpenAI(connection).responses(model),
+    fragments: inResponses,
     ids: PLAIN_ID,
     signs: 'openai',
     search: { id: 'openai.web_search', name: 'web_search', args: {} },
@@ -87,6 +91,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
   },
   google: {
     open: async (connection, model) => (await import('@ai-sdk/google')).createGoogleGenerativeAI(connection)(model),
+    fragments: inCandidates,
     ids: PLAIN_ID,
     signs: 'google',
     search: { id: 'google.google_search', name: 'google_search', args: {} },
@@ -106,6 +111,7 @@ export const DIALECTS: Record<ProviderKind, Dialect> = {
       // The SDK files a Gemini gateway's thought signature under this name, but only sends back one under "google".
       return createOpenAICompatible({ ...connection, name: 'google', includeUsage: true })(model);
     },
+    fragments: inChatCompletions,
     // Some models write ids such as functions.search:0, and are confused by any other.
     ids: /^[\x21-\x7e]{1,40}$/,
     adjust: ({ prompt }) => ({ prompt: withRolesInTurn(prompt) }),

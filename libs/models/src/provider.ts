@@ -1,10 +1,10 @@
-import type { LanguageModelV3, LanguageModelV3StreamResult, LanguageModelV3Usage } from '@ai-sdk/provider';
+import type { LanguageModelV3StreamResult, LanguageModelV3Usage } from '@ai-sdk/provider';
 import { isJsonObject } from '#lib/json';
-import { sender, type AddressGuard, type Send } from '#lib/network';
+import { poster, sender, type AddressGuard } from '#lib/network';
 import type { Usage } from '#lib/team';
 import { hear } from './answer-stream.js';
 import { DIALECTS, type Dialect } from './dialects.js';
-import { KINDS, signedIn, type Endpoint } from './endpoints.js';
+import { KINDS, type Endpoint } from './endpoints.js';
 import { failureOf, refusedReasoning } from './failures.js';
 import { FairShare } from './fair-share.js';
 import { filesIn, mayBeAboutFiles, withFiles } from './files.js';
@@ -16,8 +16,9 @@ import {
   type ModelRequest,
   type Searched,
 } from './model.js';
-import { promptFor, toolFor, wellFormed } from './prompt.js';
+import { promptFor, toolFor } from './prompt.js';
 import { hearSearch, searchCall } from './searching.js';
+import { Wire, type Listener } from './wire.js';
 
 /** What the operator has set for all providers. */
 export interface Conditions {
@@ -39,7 +40,7 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|tts|moderation/i;
 /** One endpoint with its key, its connections and its cap on calls. */
 export class Provider {
   private readonly share: FairShare;
-  private readonly fetch: Send;
+  private readonly wire: Wire;
   private listed: Promise<string> | undefined;
 
   constructor(
@@ -47,7 +48,7 @@ export class Provider {
     private readonly conditions: Conditions,
   ) {
     this.share = new FairShare(endpoint.concurrency);
-    this.fetch = sender(conditions.stall, conditions.guard);
+    this.wire = new Wire(endpoint, poster(conditions.stall, conditions.guard));
   }
 
   model(name: string): Model {
@@ -86,7 +87,8 @@ export class Provider {
   private async firstListed(): Promise<string> {
     const { url, key } = this.endpoint;
     const headers: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
-    const response = await this.fetch(`${url}/models`, { headers, signal: AbortSignal.timeout(LISTING_TIME) });
+    const send = sender(this.conditions.stall, this.conditions.guard);
+    const response = await send(`${url}/models`, { headers, signal: AbortSignal.timeout(LISTING_TIME) });
     const listing: unknown = await response.json().catch(() => undefined);
     if (!response.ok) throw Object.assign(new Error(`${response.statusText}.`), { statusCode: response.status });
     const entries = isJsonObject(listing) && Array.isArray(listing.data) ? listing.data : [];
@@ -97,13 +99,10 @@ export class Provider {
 
   private async answer(name: string, request: ModelRequest): Promise<ModelAnswer> {
     const { endpoint } = this;
-    const hangUp = new AbortController();
-    const signal = AbortSignal.any([request.signal, hangUp.signal]);
-    let begun = false;
+    const listener = { begun: false, onText: (text: string) => request.onText(text) };
     try {
-      const { stream } = await this.startWithLess(name, request, signal, {});
-      begun = true;
-      const heard = await hear(stream, (fragment) => request.onText(fragment));
+      const { stream } = await this.startWithLess(name, request, listener, {});
+      const heard = await hear(stream);
       const parts = DIALECTS[endpoint.kind].sortOut?.(heard.parts) ?? heard.parts;
       // A summary replaces the transcript. A model that spends its whole answer on reasoning would leave nothing.
       if (request.situation.purpose === 'summary' && !parts.some((part) => part.type === 'text' && part.text.trim()))
@@ -111,8 +110,7 @@ export class Provider {
       const { usage, written } = usageOf(heard.usage, [request.system, request.tools, request.messages], heard.parts);
       return { parts, usage, written, cutOff: heard.cutOff };
     } catch (error) {
-      hangUp.abort();
-      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
+      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, listener.begun);
     }
   }
 
@@ -123,14 +121,13 @@ export class Provider {
     signal: AbortSignal,
   ): Promise<Searched> {
     const { endpoint } = this;
-    let begun = false;
+    const listener = { begun: false };
     try {
-      const { stream } = await (await this.open(name)).doStream(searchCall(tool, query, signal));
-      begun = true;
+      const { stream } = await this.wire.call(name, searchCall(tool, query, signal), listener);
       const { report, usage } = await hearSearch(stream);
       return { report, ...usageOf(usage, query, report) };
     } catch (error) {
-      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, begun);
+      throw failureOf(error, endpoint, `${endpoint.name}/${name}`, listener.begun);
     }
   }
 
@@ -138,44 +135,35 @@ export class Provider {
   private startWithLess(
     name: string,
     request: ModelRequest,
-    signal: AbortSignal,
+    listener: Listener,
     refused: Refused,
   ): Promise<LanguageModelV3StreamResult> {
-    return this.start(name, request, signal, refused).catch((error: unknown) => {
+    return this.start(name, request, listener, refused).catch((error: unknown) => {
       if (!refused.reasoning && refusedReasoning(error))
-        return this.startWithLess(name, request, signal, { ...refused, reasoning: true });
+        return this.startWithLess(name, request, listener, { ...refused, reasoning: true });
       const isTooLong = failureOf(error, this.endpoint, name, false).kind === 'context_full';
       if (refused.files || isTooLong || !mayBeAboutFiles(error) || filesIn(request.messages).length === 0) throw error;
-      return this.startWithLess(name, request, signal, { ...refused, files: true });
+      return this.startWithLess(name, request, listener, { ...refused, files: true });
     });
   }
 
   private async start(
     name: string,
     request: ModelRequest,
-    abortSignal: AbortSignal,
+    listener: Listener,
     { reasoning = false, files = false }: Refused,
   ): Promise<LanguageModelV3StreamResult> {
     const { kind, max_output } = this.endpoint;
     const dialect = DIALECTS[kind];
     const tools = request.tools.length > 0 ? request.tools.map(toolFor) : undefined;
-    const model = await this.open(name, (body) => tools && dialect.rewrite?.(body, tools));
     const prompt = promptFor({ system: request.system, messages: await withFiles(request, files) }, dialect, reasoning);
-    const call = { prompt, tools, maxOutputTokens: max_output, abortSignal };
-    return model.doStream({ ...call, ...dialect.adjust?.(call, name) });
-  }
-
-  private open(name: string, rewrite?: (body: string) => string | undefined): Promise<LanguageModelV3> {
-    const { kind, key, url } = this.endpoint;
-    const send: typeof fetch = (target, init) => {
-      const body = init?.body as string;
-      return this.fetch(target as string, {
-        ...init,
-        headers: signedIn(this.endpoint, init?.headers),
-        body: wellFormed(rewrite?.(body) ?? body),
-      });
-    };
-    return DIALECTS[kind].open({ apiKey: key, baseURL: url, fetch: send }, name);
+    const call = { prompt, tools, maxOutputTokens: max_output, abortSignal: request.signal };
+    return this.wire.call(
+      name,
+      { ...call, ...dialect.adjust?.(call, name) },
+      listener,
+      (body) => tools && dialect.rewrite?.(body, tools),
+    );
   }
 }
 

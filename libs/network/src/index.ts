@@ -1,5 +1,5 @@
 export { AddressGuard, AddressRefused, ALLOWED_ADDRESSES } from './address-guard.js';
 export * from './bodies.js';
-export type { Send } from './connections.js';
+export type { Post, Send } from './connections.js';
 export * from './failures.js';
-export { sender } from './sender.js';
+export { poster, sender } from './sender.js';
