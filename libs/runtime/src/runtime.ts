@@ -9,6 +9,7 @@ import { Host } from './host.js';
 import type { Facilities, StreamKind } from './kind.js';
 import { load } from './loading.js';
 import type { Ownership } from './ownership.js';
+import { Pacing } from './pacing.js';
 import { Projector } from './projector.js';
 import type { ReadModels } from './rows.js';
 
@@ -41,6 +42,7 @@ export function notHere(): Refusal {
 /** Hosts the streams that have work, and lets go of those that have none. */
 export class Runtime {
   readonly facilities: Facilities;
+  readonly pacing = new Pacing();
   private readonly kinds = new Map<string, AnyKind>();
   private readonly hosts = new Map<string, AnyHost>();
   /** Streams that are being loaded or unloaded. A request waits for that to end. */

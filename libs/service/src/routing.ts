@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { definitionFrom, isChange, operations, type OperationName } from '#lib/api';
 import { NEVER } from '#lib/cluster';
+import type { StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
 import { Refusal, RUNTIME } from '#lib/rules';
 import { DEFAULT_TEAM, fold } from '#lib/team';
@@ -54,15 +55,29 @@ function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): P
 }
 
 /** Carries out a request on the node that holds its team's shard. */
-export async function runOnTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
+export function runOnTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
+  const stream = teamStream(request.principal.account, request.team);
+  return parts.runtime.pacing.run(stream.id, () => runOnStream(parts, stream, request, signal));
+}
+
+async function runOnStream(
+  parts: Parts,
+  stream: StreamRef,
+  request: TeamRequest,
+  signal: AbortSignal,
+): Promise<object> {
   const { operation, team, input, principal, request: key, traceparent } = request;
   const handler = handlers[operation] as AnyHandler | undefined;
   if (!handler)
     throw new Refusal('unavailable', `The node that holds this team is too old for ${operation}. Try again.`);
-  const host: TeamHost = await parts.runtime.host(teamStream(principal.account, team));
+  const host: TeamHost = await parts.runtime.host(stream);
   // Every account has a default team, which is first written down when it is first asked for.
   if (host.state.born === 0 && fold(team) === DEFAULT_TEAM) {
-    host.report({ type: 'team.applied', actor: RUNTIME, data: definitionFrom({ name: DEFAULT_TEAM }) });
+    host.report({
+      type: 'team.applied',
+      actor: RUNTIME,
+      data: definitionFrom({ name: DEFAULT_TEAM }, parts.options.caps),
+    });
   }
   return handler(input, new TeamContext({ principal, request: key, traceparent, parts, signal }, host, team));
 }
