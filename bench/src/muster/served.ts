@@ -1,4 +1,5 @@
-// A server with the relay's model, to be run with `freshProcess`.
+// A server as `muster serve` starts it, with the relay's model, to be run with `freshProcess`.
+import { keepHeapSmall } from '../../../dist/apps/server/src/heap.js';
 import { startServer, type Server } from '../../../dist/apps/server/src/index.js';
 import { caughtUp, storedBytes, storedTurns } from './node.js';
 import { providers } from './relay.js';
@@ -7,6 +8,7 @@ let server: Server;
 
 /** Gives the server's URL. */
 export async function start(env: Record<string, string>): Promise<string> {
+  keepHeapSmall();
   server = await startServer({ port: 0, env, providers });
   process.once('SIGTERM', () => void server.close().then(() => process.exit(0)));
   return server.url;

@@ -15,8 +15,16 @@ export interface Listener {
   answered(team: string): void;
 }
 
+export interface SlowProvider extends Disposable {
+  url: string;
+  /** From now on it answers without a pause, so that a run which has been measured ends soon. */
+  hurry(): void;
+}
+
 /** Streams the relay's answers as chat completions, evenly over `duration` milliseconds each. */
-export async function startSlowProvider(duration: number, listener: Listener): Promise<{ url: string } & Disposable> {
+export async function startSlowProvider(duration: number, listener: Listener): Promise<SlowProvider> {
+  let isHurried = false;
+
   async function answer(request: string, response: ServerResponse): Promise<void> {
     const [, agent = '', team = ''] = /You are (\w+), in the team ([\w-]+)/.exec(request) ?? [];
     listener.asked(team);
@@ -26,7 +34,7 @@ export async function startSlowProvider(duration: number, listener: Listener): P
     for (const [index, { id, name, arguments: json }] of calls.entries()) {
       const length = Math.ceil(json.length / PIECES);
       for (let piece = 0; piece < PIECES; piece++) {
-        await delay(duration / PIECES / calls.length);
+        if (!isHurried) await delay(duration / PIECES / calls.length);
         const call = { arguments: json.slice(piece * length, (piece + 1) * length), ...(piece === 0 && { name }) };
         send({ choices: [{ delta: { tool_calls: [{ index, ...(piece === 0 && { id }), function: call }] } }] });
       }
@@ -44,6 +52,7 @@ export async function startSlowProvider(duration: number, listener: Listener): P
   await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    hurry: () => (isHurried = true),
     [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
 }

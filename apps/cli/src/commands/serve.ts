@@ -28,6 +28,7 @@ async function serve({ team: paths = [], ...options }: ServeOptions, asJson: boo
   const interrupted = interruption();
   const { readTeamFile } = await import('#lib/team-file');
   const files = await Promise.all(paths.map(readTeamFile));
+  (await import('../../../server/src/heap.js')).keepHeapSmall();
   const { startServer } = await import('../../../server/src/server.js');
   const { data, host, port, grpcPort } = options;
   const server = await startServer({ data, host, port, grpcPort });
