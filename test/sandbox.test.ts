@@ -34,13 +34,26 @@ for (const [name, programs, settings] of [
   ['ssh', ['bwrap', 'socat', 'git', 'curl', 'ssh', 'sshd'], startSshd],
 ]) {
   describeWith(programs, `the sandbox with ${name}`, () => {
-    async function setUp() {
-      const sandbox = new Sandbox({ env: await settings(), guard: new AddressGuard() });
+    async function setUp(env = {}) {
+      const sandbox = new Sandbox({ env: { ...(await settings()), ...env }, guard: new AddressGuard() });
       atEnd(() => sandbox.close());
       const folder = join(realFolder(), `it's "a" $folder`);
       fs.mkdirSync(folder);
       return { sandbox, folder, run: (command, rest) => sandbox.run({ command, folder, ...rest }) };
     }
+
+    it('holds a command to its limits of memory, file size and processes', async () => {
+      const limits = { MUSTER_SANDBOX_MEMORY_MB: '300', MUSTER_SANDBOX_FILE_MB: '1', MUSTER_SANDBOX_PROCESSES: '64' };
+      const { run, folder } = await setUp(limits);
+      const hold = (mb) => run(['dd', 'if=/dev/zero', 'of=/dev/null', `bs=${mb}M`, 'count=1']);
+      expect(await hold(10)).toMatchObject({ code: 0 });
+      expect(await hold(400)).toMatchObject({ code: 1, stderr: expect.stringContaining('memory exhausted') });
+      await run('head -c 2000000 /dev/zero >large');
+      expect(fs.statSync(join(folder, 'large')).size).toBe(1024 * 1024);
+      // The kernel does not hold root to a number of processes, so only the setting can be seen everywhere.
+      const { stdout } = await run('grep processes /proc/self/limits; df -m /tmp');
+      expect(stdout).toMatch(/Max processes +64 +64 [^]*tmpfs +300 /);
+    });
 
     it('passes arguments, variables and input as they are, and bounds the output', async () => {
       const { run } = await setUp();

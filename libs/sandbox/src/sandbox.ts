@@ -10,6 +10,7 @@ import { Capture } from './capture.js';
 import { start } from './child.js';
 import { SandboxUnavailable, type Child, type Command, type Mount, type Outcome, type RunOptions } from './command.js';
 import { entryLine } from './entry.js';
+import { limitsFrom, type Limits } from './limits.js';
 import { HostProxy } from './proxy.js';
 import { chosenBackEnd, type SandboxKind } from './settings.js';
 
@@ -29,12 +30,14 @@ export class Sandbox {
   readonly kind: SandboxKind;
   private readonly make: () => BackEnd;
   private readonly guard: AddressGuard;
+  private readonly limits: Limits;
   private readonly running = new Set<Pick<Child, 'kill'>>();
   private backEnd: BackEnd | undefined;
 
   constructor({ env, guard, hidden = [] }: SandboxOptions) {
     ({ kind: this.kind, make: this.make } = chosenBackEnd(env, hidden));
     this.guard = guard;
+    this.limits = limitsFrom(env);
   }
 
   /** False on `host`, where a person should approve whatever runs. */
@@ -56,7 +59,13 @@ export class Sandbox {
     };
     try {
       const address = await proxy?.listen(backEnd.proxy === 'socket' ? join(scratch, 'proxy') : undefined);
-      const launch = backEnd.launch({ id: `muster-${randomUUID()}`, mounts, scratch, proxy: address });
+      const launch = backEnd.launch({
+        id: `muster-${randomUUID()}`,
+        mounts,
+        scratch,
+        proxy: address,
+        limits: this.limits,
+      });
       signal?.throwIfAborted();
       const { failure, ...child } = start(launch, entryLine(command, launch.inside));
       const abort = (): void => void child.kill();

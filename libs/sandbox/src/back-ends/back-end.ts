@@ -1,5 +1,6 @@
 import type { Mount } from '../command.js';
 import type { Inside } from '../entry.js';
+import type { Limits } from '../limits.js';
 
 /** What a command may touch. */
 export interface Confinement {
@@ -10,6 +11,7 @@ export interface Confinement {
   scratch: string;
   /** Where its proxy listens on this machine, if it has one. */
   proxy: string | number | undefined;
+  limits: Limits;
 }
 
 export interface Launch {

@@ -1,4 +1,5 @@
 import { ENTRY } from '../entry.js';
+import { limited, MB } from '../limits.js';
 import { quoted, shellLine } from '../shell.js';
 import { SYSTEM_PATH, type BackEnd, type Confinement } from './back-end.js';
 import { isWithin, type View } from './programs.js';
@@ -15,7 +16,7 @@ const SYSTEM = [
 
 const ISOLATION = [
   ...['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
-  ...['--hostname', 'sandbox', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
+  ...['--hostname', 'sandbox', '--proc', '/proc', '--dev', '/dev'],
 ];
 
 /** The first descriptor after the standard streams. */
@@ -27,13 +28,18 @@ export const PROXY_SOCKET = '/run/proxy.sock';
  * A script that becomes bubblewrap. Each folder is opened, checked and bound by its descriptor, so another command
  * that swaps it for a link meanwhile gains nothing. Even bubblewrap's environment is emptied: /proc shows it.
  */
-export function bubblewrapScript({ mounts, proxy }: Confinement, { shown, hidden }: Omit<View, 'path'>): string {
+export function bubblewrapScript(
+  { mounts, proxy, limits }: Confinement,
+  { shown, hidden }: Omit<View, 'path'>,
+): string {
   const readable = [...SYSTEM, ...shown.filter((path) => !SYSTEM.some((folder) => isWithin(path, folder)))];
   const covered = hidden.filter((path) => readable.some((folder) => isWithin(path, folder)));
   const uncovered = shown.filter((path) => covered.some((folder) => folder !== path && isWithin(path, folder)));
   const show = (path: string): string[] => ['--ro-bind-try', path, path];
   const options = [
     ...ISOLATION,
+    // What is written there is held in memory.
+    ...[...(limits.memory > 0 ? ['--size', `${limits.memory * MB}`] : []), '--tmpfs', '/tmp'],
     ...readable.flatMap(show),
     ...covered.flatMap((path) => ['--tmpfs', path]),
     ...uncovered.flatMap(show),
@@ -48,7 +54,8 @@ export function bubblewrapScript({ mounts, proxy }: Confinement, { shown, hidden
       `cd -P ${quoted(path)} && [ "$PWD" = ${quoted(path)} ] || fail ${quoted(`${path} is missing or is a link`)}`,
       `exec ${FIRST_FD + at}<.`,
     ]),
-    `exec /usr/bin/env -i "$bwrap" ${shellLine([...options, ...ENTRY])}`,
+    // Set inside the new user namespace, the limit on processes counts only this command's.
+    `exec /usr/bin/env -i "$bwrap" ${shellLine([...options, ...limited(limits), ...ENTRY])}`,
   ].join('; ');
 }
 
