@@ -1,4 +1,7 @@
+import { teamStream } from '#lib/service';
 import { call } from './harness/mock-model.js';
+import { startPostgres } from './harness/postgres.js';
+import { describeWith } from './harness/programs.js';
 import { serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
 
@@ -53,4 +56,20 @@ it('shows nothing of a team that other nodes could not yet find in the read mode
   await muster.call('team.get', { team: 'red' });
   const { store } = muster.server.muster.parts;
   expect(await store.sql`SELECT kind FROM contacts WHERE folded = 'scout'`).toEqual([{ kind: 'bot' }]);
+});
+
+describeWith(['postgres'], 'a lease that lapses', () => {
+  // Calls and errands that were due meanwhile are passed over, and only a new host takes them up.
+  it('ends its hosts, even if the same node renews it at once', async () => {
+    const lease = 2000;
+    const env = { MUSTER_DATABASE_URL: (await startPostgres()).url, MUSTER_SECRET: 'a-secret-for-this-test' };
+    const muster = await serve({ lease, env });
+    const { runtime, cluster } = muster.server.muster.parts;
+    const stream = teamStream('main', 'red');
+    await muster.team('red', ['ann']);
+    const host = await eventually(() => runtime.host(stream));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, lease + 50);
+    expect(cluster.ownership.holds(stream.shard)).toBe(false);
+    expect((await eventually(() => runtime.host(stream))) === host).toBe(false);
+  });
 });

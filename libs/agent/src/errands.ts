@@ -49,6 +49,7 @@ export class Errands {
 
   private async run({ id, job, input }: Errand): Promise<void> {
     const { host } = this;
+    // A host does not outlive a lapse of its lease, and the next one runs the errand.
     if (!host.facilities.ownership.holds(host.stream.shard)) return;
     const controller = new AbortController();
     const { signal } = controller;
