@@ -15,8 +15,7 @@ async function installation() {
     MUSTER_NATS_URL: nats.url,
     MUSTER_SECRET: 'the-secret-of-all-nodes',
   };
-  const start = (env, settings) =>
-    serve({ behave: () => 'Here.', lease: 2000, env: { ...usual, ...env }, ...settings });
+  const start = (env, settings) => serve({ behave: () => 'Here.', env: { ...usual, ...env }, ...settings });
   const shardsOf = async (name) =>
     postgres.query('SELECT id, epoch FROM shards JOIN nodes USING (run) WHERE name = $1 ORDER BY id', [name]);
   const holds = (name, count) => eventually(async () => (await shardsOf(name)).length === count);

@@ -2,7 +2,7 @@ import { openConsole, seriousFindings } from './harness/console.js';
 import { endpoint } from './harness/endpoint.js';
 import { GUIDE, playing } from './harness/missions.js';
 import { call } from './harness/mock-model.js';
-import { describeWith } from './harness/programs.js';
+import { describeWith, freePort } from './harness/programs.js';
 import { serve } from './harness/server.js';
 import { eventually, latch } from './harness/waiting.js';
 
@@ -27,7 +27,8 @@ it('serves the console under a strict policy, compressed, and leaves other paths
 describeWith(['chromium'], 'the console under strain', () => {
   it('catches up after a restart with no gap or double, and keeps what is being typed', async () => {
     const behave = ({ wake }) => `Heard ${wake.text}`;
-    const before = await serve({ behave });
+    const port = await freePort();
+    const before = await serve({ behave, port });
     await before.team('desk', ['ann']);
     const { page, see, say, messages } = await openConsole(before, CHAT);
     await say('one');
@@ -36,12 +37,12 @@ describeWith(['chromium'], 'the console under strain', () => {
     await box.fill('half a thought');
 
     // On another port, so that these events certainly happen while the page cannot see them.
-    const away = await before.restart();
+    const away = await before.restart({ port: 0 });
     await see('The server does not answer. This page');
     await box.press('Enter');
     await see('Check that it is running');
     await away.run('desk', 'two');
-    const back = await away.restart({ port: Number(new URL(before.url).port) });
+    const back = await away.restart({ port });
     await back.run('desk', 'three');
     await see('Heard three');
     await page.getByText('This page catches up').waitFor({ state: 'detached' });

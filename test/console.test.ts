@@ -325,7 +325,7 @@ describeWith(['chromium'], 'working in the console', () => {
     await button('New mission').click();
     await submit('Start', { Goal: 'Write a guide' });
     await button('Allow').waitFor();
-    expect(await page.locator('[aria-current=step]').textContent()).toBe('Plan');
+    await see(/^Plan$/, page.locator('[aria-current=step]'));
     await sidebar.getByRole('link', { name: 'Inbox' }).click();
     await page.getByRole('heading', { name: 'Approvals' }).waitFor();
     await button('Allow').click();

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -20,6 +21,7 @@ afterEach(async () => {
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'muster-test-'));
-  atEnd(() => rmSync(folder, { recursive: true, force: true }));
+  // The children of a process that was killed may write there for another moment.
+  atEnd(() => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
   return folder;
 }

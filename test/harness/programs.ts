@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -52,12 +53,26 @@ export function describeWith(programs, title, tests) {
   return describe.skip(title, tests);
 }
 
+const PORTS_PER_WORKER = 1000;
+const FIRST_PORT = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 20) * PORTS_PER_WORKER;
+let lastPort = randomInt(PORTS_PER_WORKER);
+
+/**
+ * A port that stays free until it is used, and while its server restarts. The system gives those from 32768 up to any
+ * connection or server that asks, so these lie below, and each worker has its own.
+ */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+  for (;;) {
+    const port = FIRST_PORT + (++lastPort % PORTS_PER_WORKER);
+    const server = createServer().listen(port, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch (error) {
+      if (error.code !== 'EADDRINUSE') throw error;
+    }
+  }
 }
 
 /** Starts a process that is ended with the test. `output()` is all that it has printed. */
