@@ -23,7 +23,7 @@ function headersOf({ token, key }) {
 }
 
 /** Each caller below is `(operation, input, {token, key})`, and gives the result or `{error: {code, detail}}`. */
-export function httpCaller(url) {
+function httpCaller(url) {
   return async (name, input, options) => {
     const { method, path, inPath, hasBody } = routeOf(operations[name]);
     const rest = Object.entries(input).filter(([key]) => !inPath.some((field) => field.name === key));

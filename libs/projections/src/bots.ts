@@ -2,9 +2,6 @@ import { CONTACTS, contacts } from './contacts.js';
 import type { ModelGroup } from './group.js';
 import { MARKS, marks } from './marks.js';
 
-export * from './contacts.js';
-export * from './marks.js';
-
 /** Addresses are resolved, and the inbox is read, on any node. Last messages may trail by a second there. */
 const URGENT = new Set([
   ...['member.added', 'member.changed', 'member.removed', 'team.created', 'move.started', 'move.ended'],

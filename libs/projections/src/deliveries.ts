@@ -1,15 +1,18 @@
 import type { Seq } from '#lib/rules';
 import { nameOf, type Projection } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
+import type { ModelGroup } from './group.js';
 import type { TeamHost } from './history.js';
 
 const SENT = nameOf('deliveries');
 const endOf = (delivery: Seq): string => nameOf('delivery', delivery);
 
-export const deliveries: Projection<TeamEvent> = ({ type, data, seq }, rows) => {
+const deliveries: Projection<TeamEvent> = ({ type, data, seq }, rows) => {
   if (type === 'delivery.queued') rows.index(SENT, seq);
   if (type === 'delivery.ended') rows.index(endOf(data.delivery), seq);
 };
+
+export const deliveriesModels: ModelGroup = { team: { projections: [deliveries] } };
 
 /** The team's deliveries, the latest first. */
 export async function findDeliveries(host: TeamHost, before: Seq | undefined, limit: number): Promise<Seq[]> {

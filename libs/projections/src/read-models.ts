@@ -5,6 +5,7 @@ import { APPROVAL_GATES, approvalGates } from './approval-gates.js';
 import { COOLDOWNS, cooldowns } from './cooldowns.js';
 import { creditsModels } from './credits.js';
 import { botsModels } from './bots.js';
+import { deliveriesModels } from './deliveries.js';
 import { routinesModels } from './routines.js';
 import { roomsModels } from './rooms.js';
 import { peersModels } from './peers.js';
@@ -17,7 +18,7 @@ import { STATE_VERSIONS, stateVersions } from './state-versions.js';
 import { TASKS, tasks } from './tasks.js';
 import { USAGE, usage } from './usage.js';
 
-const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, peersModels, missionsModels];
+const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, deliveriesModels, peersModels, missionsModels];
 
 export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(4, [
   {

@@ -2,11 +2,8 @@ import type { ReadTable, Row, Store } from '#lib/log';
 import type { Seq } from '#lib/rules';
 import { nameOf, type Projection } from '#lib/runtime';
 import type { Routine, RoutinePlan, TeamEvent, TeamEvents } from '#lib/team';
-import { deliveries } from './deliveries.js';
 import type { ModelGroup } from './group.js';
 import type { TeamHost } from './history.js';
-
-export * from './deliveries.js';
 
 /** `plan`, `next` and `last` are JSON, which can say null where a column cannot. */
 const ROUTINES: ReadTable = {
@@ -56,7 +53,7 @@ const routines: Projection<TeamEvent> = (event, rows) => {
 };
 
 export const routinesModels: ModelGroup = {
-  team: { tables: [ROUTINES], projections: [routines, deliveries], isUrgent: ({ type }) => CHANGES.has(type) },
+  team: { tables: [ROUTINES], projections: [routines], isUrgent: ({ type }) => CHANGES.has(type) },
 };
 
 /** Where a routine's runs ended or were skipped, the latest first. */

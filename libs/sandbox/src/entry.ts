@@ -12,7 +12,7 @@ export const ENTRY = ['/bin/sh', '-c', `nl=$(printf '\\n.'); nl=\${nl%.}; IFS= r
 export const STARTED = '+';
 
 /** A sandbox with a network of its own finds the proxy here. */
-export const BRIDGE_PORT = 3128;
+const BRIDGE_PORT = 3128;
 
 const BRIDGE = `
   const net = require('node:net');

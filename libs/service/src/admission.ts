@@ -2,6 +2,7 @@ import { check, isChange, operations, type Operation, type OperationName } from 
 import { canonicalJson } from '#lib/json';
 import { digest } from '#lib/log';
 import { Refusal, type RequestKey } from '#lib/rules';
+import { parseTraceparent } from '#lib/telemetry';
 import { authorize, authorizeMember } from './access/roles.js';
 import type { AccountContext, Caller, TeamContext } from './handlers/context.js';
 import type { Parts } from './parts.js';
@@ -17,8 +18,6 @@ export interface Credentials {
 }
 
 export type AnyHandler = (input: object, context: AccountContext | TeamContext) => Promise<object>;
-
-const TRACEPARENT = /^00-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
 
 export function requestKey(key: string, operation: string, input: object): RequestKey {
   if (!/^[\x20-\x7e]{1,255}$/.test(key))
@@ -41,7 +40,7 @@ export async function admit(
   const { key, traceparent } = credentials;
   const request = key !== undefined && isChange(operation) ? requestKey(key, name, input) : undefined;
   return {
-    caller: { principal, request, traceparent: TRACEPARENT.test(traceparent ?? '') ? traceparent : undefined },
+    caller: { principal, request, traceparent: parseTraceparent(traceparent) && traceparent },
     input,
   };
 }

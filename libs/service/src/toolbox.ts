@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { ACCOUNT, type AccountInput, type ToolInputs } from '#lib/account';
+import { ACCOUNT, type ToolInputs } from '#lib/account';
 import type { Cluster } from '#lib/cluster';
 import { streamFor, type StreamRef } from '#lib/log';
 import { isServiceCallEvent, readServiceTools } from '#lib/projections';
@@ -7,13 +6,21 @@ import type { LogEvent } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
 import type { OutsideTool, Tool } from '#lib/tools';
-import { submitTo } from './submission.js';
+import { Recent } from './recent.js';
+import { freshKey, submitTo } from './submission.js';
 
 /** The hint that some account's service tools have changed. */
-export const TOOLS_CHANGED = 'tools';
+const TOOLS_CHANGED = 'tools';
 
 /** How long a node goes on with what it has read, should it miss the hint. */
-export const TRUST = 2000;
+const TRUST = 2000;
+
+/** For what follows from the accounts' tools. */
+export function recentTools<T>(cluster: Cluster): Recent<T> {
+  const recent = new Recent<T>(TRUST);
+  cluster.hints.on(TOOLS_CHANGED, () => recent.forgetAll());
+  return recent;
+}
 
 export type OfferedTools = (account: string) => Promise<readonly Tool[]>;
 
@@ -28,7 +35,7 @@ export async function changeTools<Type extends keyof ToolInputs>(
   type: Type,
   data: ToolInputs[Type],
 ): Promise<void> {
-  const input = { type, data, actor, request: { key: randomUUID(), digest: '' } } as AccountInput;
+  const input = { type, data, actor, request: freshKey() };
   await submitTo(cluster, accountStream(account), input);
   cluster.hints.emit(TOOLS_CHANGED);
 }
@@ -49,9 +56,8 @@ export function hintAtServices(runtime: Runtime, cluster: Cluster): void {
 
 /** The tools in code, and those that an account's services offer. Every model call asks for them, so they are kept. */
 export function offeredTools(inCode: readonly OutsideTool[], runtime: Runtime, cluster: Cluster): OfferedTools {
-  const kept = new Map<string, { tools: Promise<readonly Tool[]>; until: number }>();
+  const kept = recentTools<readonly Tool[]>(cluster);
   const last = new Map<string, { tools: readonly Tool[]; fingerprint: string }>();
-  cluster.hints.on(TOOLS_CHANGED, () => kept.clear());
 
   async function read(account: string): Promise<readonly Tool[]> {
     await runtime.recovered(account, ACCOUNT.kind);
@@ -68,12 +74,5 @@ export function offeredTools(inCode: readonly OutsideTool[], runtime: Runtime, c
     return tools;
   }
 
-  return (account) => {
-    const entry = kept.get(account);
-    if (entry && performance.now() < entry.until) return entry.tools;
-    const tools = read(account);
-    kept.set(account, { tools, until: performance.now() + TRUST });
-    tools.catch(() => kept.delete(account));
-    return tools;
-  };
+  return (account) => kept.get(account, () => read(account));
 }

@@ -1,1 +1,2 @@
 export * from './telemetry.js';
+export { parseTraceparent } from './trace-ids.js';

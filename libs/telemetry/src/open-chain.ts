@@ -3,7 +3,7 @@ import { readEventsAt, type Store, type StreamRef } from '#lib/log';
 import { known, type Seq } from '#lib/rules';
 import type { TeamEvent, TeamEvents } from '#lib/team';
 import type { Metrics } from './metrics.js';
-import { chatSpan, gateSpan, modelOf, outcomeOf, toolSpan, turnSpan, type CallEnding, type Happened } from './spans.js';
+import { chatSpan, gateSpan, modelOf, outcomeOf, toolSpan, turnSpan, type CallEnding } from './spans.js';
 import { ChainIds, logFields } from './trace-ids.js';
 import type { ChainTrace, Tracing } from './tracing.js';
 
@@ -30,7 +30,7 @@ export class OpenChain {
     private readonly around: Surroundings,
     private readonly stream: StreamRef,
     private readonly team: string | undefined,
-    private readonly started: Happened<'chain.started'>,
+    private readonly started: TeamEvent<'chain.started'>,
   ) {
     const { seq, time } = started;
     this.ids = new ChainIds(stream, started);
@@ -91,14 +91,14 @@ export class OpenChain {
   }
 
   /** A cooldown is meant to hold a wake back, so it does not count as delay. */
-  private served(wake: Seq, turn: Happened<'turn.started'>): void {
+  private served(wake: Seq, turn: TeamEvent<'turn.started'>): void {
     this.recall<'mention.recorded' | 'wake.queued'>(wake, ({ time, data }) => {
       const due = 'outcome' in data && data.outcome === 'deferred' ? (data.until ?? time) : time;
       this.around.metrics.wakeDelay.record(Math.max(0, turn.time - due) / 1000);
     });
   }
 
-  private turnEnded(started: Happened<'turn.started'>, ended: Happened<'turn.ended'>): void {
+  private turnEnded(started: TeamEvent<'turn.started'>, ended: TeamEvent<'turn.ended'>): void {
     const { metrics, logger } = this.around;
     const { trace } = this;
     const { agent, outcome, reason } = ended.data;
@@ -109,7 +109,7 @@ export class OpenChain {
     this.around.later(this.messagesFor(started).then((heard) => trace.add(turnSpan(started, ended, heard))));
   }
 
-  private callEnded(started: Happened<'call.started'>, ending: CallEnding): void {
+  private callEnded(started: TeamEvent<'call.started'>, ending: CallEnding): void {
     const { metrics, logger } = this.around;
     const { trace } = this;
     const outcome = outcomeOf(ending);
@@ -135,7 +135,7 @@ export class OpenChain {
     else metrics.cost.add(cost / 1e6, model);
   }
 
-  private ended({ time, data: { status, reason, usage } }: Happened<'chain.ended'>): void {
+  private ended({ time, data: { status, reason, usage } }: TeamEvent<'chain.ended'>): void {
     const { metrics, logger } = this.around;
     const { seq, time: from, data } = this.started;
     metrics.chains.add(1, status);
@@ -160,7 +160,7 @@ export class OpenChain {
   }
 
   /** The messages that woke the turn. */
-  private async messagesFor({ data }: Happened<'turn.started'>): Promise<Happened<'message.posted'>[]> {
+  private async messagesFor({ data }: TeamEvent<'turn.started'>): Promise<TeamEvent<'message.posted'>[]> {
     const wakes = await this.read<'mention.recorded' | 'wake.queued'>(data.wakes);
     return this.read(
       wakes.flatMap((wake) => (wake.type === 'wake.queued' ? (wake.data.messages ?? []) : wake.data.message)),
@@ -168,23 +168,23 @@ export class OpenChain {
   }
 
   /** Takes a callback, because a promise for each of a turn's look-ups would cost more than all the rest. */
-  private recall<Type extends keyof TeamEvents>(seq: Seq, use: (event: Happened<Type>) => void): void {
+  private recall<Type extends keyof TeamEvents>(seq: Seq, use: (event: TeamEvent<Type>) => void): void {
     const event = this.begun.get(seq);
     if (!event) return this.around.later(this.read<Type>([seq]).then((events) => events.forEach(use)));
     this.begun.delete(seq);
-    use(event as Happened<Type>);
+    use(event as TeamEvent<Type>);
   }
 
-  private read<Type extends keyof TeamEvents>(seqs: Seq[]): Promise<Happened<Type>[]> {
-    return readHappened(this.around.store, this.stream, seqs);
+  private read<Type extends keyof TeamEvents>(seqs: Seq[]): Promise<TeamEvent<Type>[]> {
+    return readTeamEvents(this.around.store, this.stream, seqs);
   }
 }
 
-export async function readHappened<Type extends keyof TeamEvents>(
+export async function readTeamEvents<Type extends keyof TeamEvents>(
   store: Store,
   stream: StreamRef,
   seqs: Seq[],
-): Promise<Happened<Type>[]> {
+): Promise<TeamEvent<Type>[]> {
   const events = seqs.length > 0 ? await readEventsAt(store, stream.id, seqs) : undefined;
-  return seqs.map((seq) => known(events?.get(seq), `event ${seq}`) as Happened<Type>);
+  return seqs.map((seq) => known(events?.get(seq), `event ${seq}`) as TeamEvent<Type>);
 }

@@ -1,10 +1,9 @@
-import type { EventOf } from '#lib/rules';
-import type { AnswerPart, TeamEvents } from '#lib/team';
+import type { AnswerPart, TeamEvent } from '#lib/team';
 import type { PastSpan } from './tracing.js';
 
-/** What the events of a chain look like as spans, by OpenTelemetry's conventions for generative AI. */
-export type Happened<Type extends keyof TeamEvents> = EventOf<TeamEvents, Type>;
-export type CallEnding = Happened<'model.answered' | 'call.failed' | 'call.abandoned' | 'tool.returned'>;
+// What the events of a chain look like as spans, by OpenTelemetry's conventions for generative AI.
+
+export type CallEnding = TeamEvent<'model.answered' | 'call.failed' | 'call.abandoned' | 'tool.returned'>;
 
 /** A model can ask for a tool by any name. */
 const LONGEST_TOOL_NAME = 64;
@@ -24,14 +23,14 @@ export function outcomeOf(ending: CallEnding): string {
 }
 
 /** A call to the server's default model names none when it starts. */
-export function modelOf(started: Happened<'call.started'>, ending: CallEnding): string {
+export function modelOf(started: TeamEvent<'call.started'>, ending: CallEnding): string {
   return ('model' in ending.data && ending.data.model) || (started.data.model ?? 'default');
 }
 
 export function turnSpan(
-  started: Happened<'turn.started'>,
-  ended: Happened<'turn.ended'>,
-  heard?: Happened<'message.posted'>[],
+  started: TeamEvent<'turn.started'>,
+  ended: TeamEvent<'turn.ended'>,
+  heard?: TeamEvent<'message.posted'>[],
 ): PastSpan {
   const { agent, thread, depth } = started.data;
   const { outcome, reason } = ended.data;
@@ -60,7 +59,7 @@ export function turnSpan(
   };
 }
 
-export function chatSpan(started: Happened<'call.started'>, ending: CallEnding, withContent: boolean): PastSpan {
+export function chatSpan(started: TeamEvent<'call.started'>, ending: CallEnding, withContent: boolean): PastSpan {
   const id = modelOf(started, ending);
   const slash = id.indexOf('/');
   const model = id.slice(slash + 1);
@@ -103,8 +102,8 @@ function messagePart(part: AnswerPart): object {
 
 /** A team tool takes no time, so the event that finishes it is also its start. */
 export function toolSpan(
-  started: Happened<'call.started' | 'tool.finished'>,
-  ending: CallEnding | Happened<'tool.finished'>,
+  started: TeamEvent<'call.started' | 'tool.finished'>,
+  ending: CallEnding | TeamEvent<'tool.finished'>,
   withContent: boolean,
 ): PastSpan {
   const tool = (started.data.tool ?? '').slice(0, LONGEST_TOOL_NAME);
@@ -125,7 +124,7 @@ export function toolSpan(
   };
 }
 
-export function gateSpan(requested: Happened<'approval.requested'>, decided: Happened<'approval.decided'>): PastSpan {
+export function gateSpan(requested: TeamEvent<'approval.requested'>, decided: TeamEvent<'approval.decided'>): PastSpan {
   return {
     name: `approval ${requested.data.tool}`,
     seq: requested.seq,

@@ -3,7 +3,7 @@ import { known, type Seq } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import type { Team, TeamEvent } from '#lib/team';
 import type { Metrics } from './metrics.js';
-import { OpenChain, readHappened, type Surroundings } from './open-chain.js';
+import { OpenChain, readTeamEvents, type Surroundings } from './open-chain.js';
 import type { Tracing } from './tracing.js';
 
 /** A chain that began on another host is a list of the events that wait while its start is read. */
@@ -59,7 +59,7 @@ export class TeamWatcher {
     chains.set(id, backlog);
     const catchUp = async (): Promise<void> => {
       try {
-        const [started] = await readHappened<'chain.started'>(this.around.store, stream, [id]);
+        const [started] = await readTeamEvents<'chain.started'>(this.around.store, stream, [id]);
         const chain = new OpenChain(this.around, stream, name, known(started, 'chain'));
         if (chains.has(id)) chains.set(id, chain);
         for (const event of backlog) chain.hear(event);

@@ -3,7 +3,8 @@ import { readServiceTools } from '#lib/projections';
 import { RUNTIME } from '#lib/rules';
 import { fold } from '#lib/team';
 import type { Parts } from '../parts.js';
-import { accountStream, changeTools, TOOLS_CHANGED, TRUST } from '../toolbox.js';
+import type { Recent } from '../recent.js';
+import { accountStream, changeTools, recentTools } from '../toolbox.js';
 import type { Server, Site } from './mcp-servers.js';
 
 type Team = Pick<Site, 'account' | 'name'>;
@@ -22,10 +23,10 @@ export function logged(team: Team, server: Server, offer: ToolOffer): ToolOffer 
  * beside the services' tools, so a prompt is the same whether or not the server is up.
  */
 export class McpCatalog {
-  private readonly kept = new Map<string, { until: number; tools: Promise<ServiceTool[]> }>();
+  private readonly kept: Recent<ServiceTool[]>;
 
   constructor(private readonly parts: Parts) {
-    parts.cluster.hints.on(TOOLS_CHANGED, () => this.kept.clear());
+    this.kept = recentTools(parts.cluster);
   }
 
   async toolsOf(team: Team, server: Server): Promise<ServiceTool[]> {
@@ -52,15 +53,10 @@ export class McpCatalog {
   }
 
   private read({ account, name }: Team): Promise<ServiceTool[]> {
-    const key = `${account} ${fold(name)}`;
-    const known = this.kept.get(key);
-    if (known && performance.now() < known.until) return known.tools;
-    const { id, kind } = accountStream(account);
-    const tools = this.parts.runtime
-      .recovered(account, kind)
-      .then(() => readServiceTools(this.parts.store, id, { team: fold(name) }));
-    this.kept.set(key, { until: performance.now() + TRUST, tools });
-    tools.catch(() => this.kept.delete(key));
-    return tools;
+    return this.kept.get(`${account} ${fold(name)}`, async () => {
+      const { id, kind } = accountStream(account);
+      await this.parts.runtime.recovered(account, kind);
+      return readServiceTools(this.parts.store, id, { team: fold(name) });
+    });
   }
 }

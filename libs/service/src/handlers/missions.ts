@@ -20,8 +20,6 @@ async function changePlaybook<Type extends keyof AccountInputs>(
   return DONE;
 }
 
-const done = (): typeof DONE => DONE;
-
 export const missionHandlers: Handlers<typeof missionOperations> = {
   'mission.start': startMission,
 
@@ -43,12 +41,13 @@ export const missionHandlers: Handlers<typeof missionOperations> = {
     return team.read(missionView);
   },
 
-  'mission.say': ({ text }, team) => team.change('mission_say.requested', { text }).then(done),
-  'mission.overrule': ({ kind, mode }, team) => team.change('mission_overrule.requested', { kind, mode }).then(done),
-  'mission.answer': ({ go_on }, team) => team.change('mission_answer.requested', { go_on }).then(done),
-  'mission.stop': (_, team) => team.change('mission_stop.requested', {}).then(done),
+  'mission.say': ({ text }, team) => team.change('mission_say.requested', { text }).then(() => DONE),
+  'mission.overrule': ({ kind, mode }, team) =>
+    team.change('mission_overrule.requested', { kind, mode }).then(() => DONE),
+  'mission.answer': ({ go_on }, team) => team.change('mission_answer.requested', { go_on }).then(() => DONE),
+  'mission.stop': (_, team) => team.change('mission_stop.requested', {}).then(() => DONE),
   'mission.revise': ({ feedback }, team) =>
-    team.change('mission_revise.requested', { feedback, traceparent: team.caller.traceparent }).then(done),
+    team.change('mission_revise.requested', { feedback, traceparent: team.caller.traceparent }).then(() => DONE),
 
   async 'playbook.get'(_, { parts: { store }, principal }) {
     const { id } = accountStream(principal.account);

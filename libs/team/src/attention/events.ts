@@ -1,3 +1,4 @@
+import { excerpt } from '#lib/json';
 import type { Evolvers, Seq } from '#lib/rules';
 import type { Team } from '../team.js';
 
@@ -11,6 +12,11 @@ export interface Mark {
   message?: Seq;
   /** Whose screen it is about. */
   agent?: string;
+}
+
+/** For a message that names `@user`. */
+export function mentionMark(author: string, text: string, thread: string, message: Seq): Mark {
+  return { reason: 'mentioned', text: `${author}: ${excerpt(text, 200)}`, thread, message };
 }
 
 export interface AttentionInputs {

@@ -1,5 +1,5 @@
-import { excerpt } from '#lib/json';
 import { Refusal } from '#lib/rules';
+import { mentionMark } from '../attention/events.js';
 import { startChain } from '../chains/starting.js';
 import { findMentions } from '../chat/find-mentions.js';
 import { postForPerson } from '../chat/from-people.js';
@@ -69,9 +69,5 @@ export function noticeCall(d: TeamDecision, { seq, chain, data }: TeamEvent<'mes
   const conversation = conversationOf(thread);
   if (turn === undefined || (conversation !== 'bot' && conversation !== 'session')) return;
   if (!findMentions(d.state, text).some(({ name }) => name === USER)) return;
-  d.emit(
-    'attention.requested',
-    { reason: 'mentioned', text: `${author}: ${excerpt(text, 200)}`, thread, message: seq },
-    chain,
-  );
+  d.emit('attention.requested', mentionMark(author, text, thread, seq), chain);
 }

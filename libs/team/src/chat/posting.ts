@@ -1,6 +1,7 @@
-import { byteLength, excerpt } from '#lib/json';
+import { byteLength } from '#lib/json';
 import { Refusal, type Seq } from '#lib/rules';
 import type { Ask } from '../asks/events.js';
+import { mentionMark } from '../attention/events.js';
 import { conversationOf, has } from '../conversations.js';
 import { cap } from '../roster/members.js';
 import { USER } from '../roster/names.js';
@@ -58,10 +59,7 @@ export function post(d: TeamDecision, turn: Turn, { text, verdicts, namesUser }:
       d.emit('ask.opened', { from, to, response_required, ack_required }, chain, mention);
     }
   }
-  if (namesUser) {
-    const mark = { reason: 'mentioned', text: `${from}: ${excerpt(text, 200)}`, thread, message } as const;
-    d.emit('attention.requested', mark, chain, message);
-  }
+  if (namesUser) d.emit('attention.requested', mentionMark(from, text, thread, message), chain, message);
   return message;
 }
 

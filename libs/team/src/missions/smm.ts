@@ -53,7 +53,7 @@ export function writeQuestions(d: TeamDecision, m: Mission, by: string): void {
   writeSection(d, 'questions', bullets([...new Set([...m.openFlags, ...m.flags.slice(-RECENT)])].map(flagLine)), by);
 }
 
-export function claimLine({ claim, source }: Claim): string {
+function claimLine({ claim, source }: Claim): string {
   return `${claim} (source: ${source})`;
 }
 

@@ -1,5 +1,6 @@
-import { excerpt, listed } from '#lib/json';
+import { listed } from '#lib/json';
 import { known } from '#lib/rules';
+import { mentionMark } from '../attention/events.js';
 import { postNotice } from '../chat/notices.js';
 import { readAddress } from '../deliveries/addresses.js';
 import type { TurnReport } from '../deliveries/summons/events.js';
@@ -88,10 +89,7 @@ export function hear(d: TeamDecision, run: RoomRun, report: TurnReport): void {
     const naming = readNaming(room.settings.members, d.state.settings.name, text);
     const named = [...naming.seats.keys()].filter((other) => other !== address);
     d.emit('room.spoke', { ...about, named, everyone: naming.everyone !== undefined || undefined }, chain.id, message);
-    if (naming.user) {
-      const mark = { reason: 'mentioned', text: `${address}: ${excerpt(text, 200)}`, thread, message } as const;
-      d.emit('attention.requested', mark, chain.id, message);
-    }
+    if (naming.user) d.emit('attention.requested', mentionMark(address, text, thread, message), chain.id, message);
   }
   moveOn(d, room);
 }

@@ -1,4 +1,3 @@
-export { adoptRoutines, routinesToCarry, type CarriedRoutine } from './carrying.js';
 export { declaredRoutineProblems, type DeclaredRoutine } from './declared.js';
 export { RUN_STATUSES } from './events.js';
 export type { Routine, RoutineEvents, RoutineInputs, RoutinePlan, RunStatus } from './events.js';

@@ -1,9 +1,9 @@
 import type { Instant } from '#lib/rules';
+import { DAY } from '../roster/limits.js';
 
 /** What a zone's clocks show, as the instant at which UTC's show the same. */
 export type WallTime = number;
 
-const DAY = 86_400_000;
 const OFFSET = /GMT(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/;
 
 /** For arithmetic and spelling only: given a value, a date does not look at the clock. */

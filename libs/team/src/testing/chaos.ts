@@ -135,7 +135,7 @@ function anyProgram(dice: Dice, turn: Turn, { id: call, kind, lease }: Call, pre
 }
 
 /** An agent ends one of the open calls, as a real one does: it never spends more than was reserved. */
-export function anyResult(dice: Dice, { team, prepaid: hasBalance }: Story): Happening {
+function anyResult(dice: Dice, { team, prepaid: hasBalance }: Story): Happening {
   const prepaid = hasBalance || undefined;
   const turn = dice.pick([...team.turns.values()].filter(({ call }) => call)) as Turn | undefined;
   if (!turn?.call) return person.says(anyText(dice), { thread: dice.pick(THREADS) });

@@ -11,7 +11,7 @@ export function isInHand({ stage }: Work): boolean {
   return IN_HAND.includes(stage);
 }
 
-export function isUnderWay({ stage }: Work): boolean {
+function isUnderWay({ stage }: Work): boolean {
   return UNDER_WAY.includes(stage);
 }
 
