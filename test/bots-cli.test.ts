@@ -38,6 +38,7 @@ it('makes a bot, talks to it, edits it and moves it', async () => {
   const { profile } = await server.call('agent.get', { team: 'desk', agent: 'scout' });
   expect([profile.title, profile.soul, profile.model]).toEqual([undefined, 'Be brief.', 'mock/model']);
   expect((await muster.run('agent', 'list')).stdout).toMatch(/scout +bot +desk +scout: Re: "From a pipe"/);
+  expect((await muster.run('chat', 'read', 'desk/scout')).stdout).toMatch(/scout .*\n {2}Re: "From a pipe"\n$/);
 });
 
 it('imports what it exported, whatever the notes are called', async () => {

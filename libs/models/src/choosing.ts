@@ -62,8 +62,8 @@ export async function choose(choices: Choices, name?: string, script?: JsonObjec
 }
 
 function nothingSet({ isOperator }: Choices): string {
-  const variables = `Start the server with one of ${PROVIDER_KINDS.map(neededVariable).join(', ')} set, or add`;
-  return `No model is set up. ${isOperator ? variables : 'Add'} a provider with: muster provider add. To try a team without a model, give it a script.`;
+  const variables = `Set one of ${PROVIDER_KINDS.map(neededVariable).join(', ')} before Muster starts, or add`;
+  return `No model is set up. ${isOperator ? variables : 'Add'} a provider with: muster provider add. Only a team whose file has a script runs without one.`;
 }
 
 function whyMissing({ providers, inCode, broken, isOperator }: Choices, provider: string): string {

@@ -5,7 +5,7 @@ import { connected, working, type Session } from '../connection.js';
 import { gateText } from '../conversation/asking.js';
 import { watch } from '../conversation/watch.js';
 import { localTime, showList } from '../lists.js';
-import { facts } from '../output.js';
+import { facts, quoted } from '../output.js';
 
 type Verdict = Pick<DecideApproval, 'reason' | 'arguments' | 'always'>;
 
@@ -71,9 +71,13 @@ async function decide(session: Session, verdict: DecideApproval): Promise<void> 
   const { team, id } = verdict;
   const { seq: from } = await client.call('team.get', { team });
   const decided = await client.call('approval.decide', verdict);
-  if (session.url()) return show(decided, () => `${decided.decision === 'allow' ? 'Allowed' : 'Denied'} ${id}.`);
-  const { chain } = await client.call('approval.get', { team, id });
-  await watch(session, { team, chain, from });
+  const { chain, tool } = await client.call('approval.get', { team, id });
+  if (!session.url()) return watch(session, { team, chain, from });
+  const follow = tool === 'mission_plan' ? `mission watch ${quoted(team)}` : `chat watch ${quoted(team)} ${chain}`;
+  show(
+    decided,
+    () => `${decided.decision === 'allow' ? 'Allowed' : 'Denied'} ${id}. See what follows: muster ${follow}`,
+  );
 }
 
 function gateFacts({ thread, chain, requested_at, expires_at, decided }: ApprovalView): string {

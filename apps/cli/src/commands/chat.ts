@@ -5,6 +5,7 @@ import { connected, warnIfUnserved, working } from '../connection.js';
 import { askBot, BotChat } from '../conversation/bot-chat.js';
 import { pageText, resultText, summaryLine } from '../conversation/narrator.js';
 import { converse, watch } from '../conversation/watch.js';
+import { UsageError } from '../failure.js';
 import { attachments, attachOption } from '../files/sending.js';
 import { localTime } from '../lists.js';
 import { quoted } from '../output.js';
@@ -37,6 +38,7 @@ export function addChatCommands(program: Command): void {
         'muster chat post newsroom "Write the weekly digest" --no-watch',
         'muster chat watch newsroom 12',
         'muster chat read newsroom --thread run-5f3a9c1e',
+        'muster chat read newsroom/editor',
       ),
     );
 
@@ -86,17 +88,24 @@ export function addChatCommands(program: Command): void {
 
   chat
     .command('read <team>')
-    .description('show the latest messages of a thread')
-    .option('--thread <name>', 'the conversation to read', 'main')
+    .description("show the latest messages of a team's thread, or with team/name of a Bot Chat")
+    .option('--thread <name>', "the team's conversation to read (default: main)")
     .option('--limit <count>', 'how many messages, up to 1000', wholeNumber, 50)
     .option('--before <cursor>', 'go on from where the last page ended')
     .action(
-      connected(async ({ client, show }, team: string, options: { thread: string; limit: number; before?: string }) => {
-        const { thread, limit, before: after } = options;
-        const page = await client.call('message.list', { team, thread, limit, after, latest: true });
-        const text = pageText(page, ({ time, chain }) => localTime(time) + (chain ? ` · chain ${chain}` : ''));
-        show(page, () => text || `No messages in the thread ${quoted(thread)}.`);
-      }),
+      connected(
+        async ({ client, show }, team: string, options: { thread?: string; limit: number; before?: string }) => {
+          const { thread = 'main', limit, before: after } = options;
+          const bot = team.includes('/') && (await client.call('agent.find', { address: team }));
+          if (bot && options.thread) throw new UsageError('--thread is for a team, and this names a bot.');
+          const page = await (bot
+            ? client.call('bot.messages', { ...bot, limit, after, latest: true })
+            : client.call('message.list', { team, thread, limit, after, latest: true }));
+          const text = pageText(page, ({ time, chain }) => localTime(time) + (chain ? ` · chain ${chain}` : ''));
+          const others = `Each run has a thread of its own. To see them all: muster audit log ${quoted(team)}`;
+          show(page, () => text || (bot ? 'No messages.' : `No messages in the thread ${quoted(thread)}. ${others}`));
+        },
+      ),
     );
 
   const ofChain = (name: string, description: string): Command =>

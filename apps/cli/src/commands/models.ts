@@ -40,7 +40,9 @@ export function addProviderCommands(program: Command): void {
       const { kind, url, concurrency, contextWindow: context_window, maxOutput: max_output } = options;
       const provider = { name, kind, url, concurrency, context_window, max_output, key: await readKey(options) };
       const added = await withClient(command, (client) => client.call('provider.add', provider));
-      show(command, added, () => oneLine(`Added ${name}. Use it with: muster model set default ${name}/MODEL`));
+      show(command, added, () =>
+        oneLine(`Added ${name}. Its models are ${name}/MODEL. See which is the default: muster model list`),
+      );
     });
 
   providers

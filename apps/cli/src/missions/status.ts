@@ -25,7 +25,11 @@ function scoreLine({ scorecard: card }: MissionView): string | undefined {
 /** What the person can do next, as commands. */
 export function nextSteps({ team, status, approval, question, tasks, result }: MissionView): string[] {
   const name = quoted(team);
-  if (approval) return [`The plan waits for you: muster approval allow ${name} ${approval} (or get, or deny)`];
+  if (approval)
+    return [
+      `The plan waits for you. Read it: muster approval get ${name} ${approval}`,
+      `Then: muster approval allow ${name} ${approval} (or deny)`,
+    ];
   if (question) return [oneLine(question), `Answer with: muster mission answer ${name} yes (or no)`];
   if (status === 'waiting') return [`It waits for you: see muster team get ${name}`];
   if (!result || tasks.length === 0) return [];

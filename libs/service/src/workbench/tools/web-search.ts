@@ -9,7 +9,7 @@ const BRAVE = 'https://api.search.brave.com/res/v1/web/search';
 const MOST_RESULTS = 10;
 
 export const NO_SEARCH =
-  "its model's provider has no search of its own. The operator can set MUSTER_SEARXNG_URL or BRAVE_API_KEY.";
+  'it has no model whose provider can search. The operator can set MUSTER_SEARXNG_URL or BRAVE_API_KEY.';
 
 export type SearchWeb = (query: string, signal: AbortSignal) => Promise<string>;
 
