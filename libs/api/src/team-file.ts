@@ -31,7 +31,7 @@ export class LimitsFile {
 }
 
 export class AgentFile {
-  @Field(name, 'What others write after the @.') name!: string;
+  @Field(name, 'What others write after the @. `user`, `all` and `everyone` are reserved.') name!: string;
   @Optional(text({ max: 200 }), 'Its job in a few words, shown beside its name.') title?: string;
   @Optional(text({ max: 100_000 }), 'An emoji, or an image as a data: URL. Default: one made from its name.')
   avatar?: string;
@@ -43,7 +43,7 @@ export class AgentFile {
   @Optional([name], 'Default tools or toolsets to switch off.') without?: string[];
   @Optional([name], "Tools or toolsets that wait for a person's approval.") approve?: string[];
   @Optional(flag, 'Another program serves this member.') remote?: boolean;
-  @Optional([name], "The skills that it may read: the team's, or bundled ones.") skills?: string[];
+  @Optional([name], "The skills that it may read: the team's, or bundled ones. Default: all.") skills?: string[];
   @Optional(BudgetFile, "Its own share of the team's budget.") budget?: BudgetFile;
   @Optional(flag, 'False takes message_agent and its instructions away.') bot_protocol?: boolean;
   @Optional(flag, "False keeps it from the account's API keys and logins.") account_keys?: boolean;
@@ -51,14 +51,14 @@ export class AgentFile {
 }
 
 export class EdgeFile {
-  @Field(name) from!: string;
-  @Field(name) to!: string;
+  @Field(name, 'The sender.') from!: string;
+  @Field(name, 'Whom it may wake. An answer needs no edge.') to!: string;
   @Optional(text({ max: 200 }), 'What the sender should wake the recipient for.') label?: string;
 }
 
 export class ScriptCall {
   @Field(name, "The tool's name.") tool!: string;
-  @Optional(object) arguments?: JsonObject;
+  @Optional(object, 'Placeholders work as in `say`.') arguments?: JsonObject;
 }
 
 export class ScriptStep {
@@ -79,14 +79,18 @@ export class ScriptRule {
 }
 
 export class TeamFile {
-  @Field(name, "The team's name.") name!: string;
+  @Field(name, '1 to 64 characters in any script, without @, / or :. Case does not count.') name!: string;
   @Optional(text({ max: 2000 }), 'What the team is for. Every member is told.') description?: string;
-  @Optional(modelName, "For agents that name none. Default: the account's model.") model?: string;
-  @Optional(modelName, 'For agents that name none.') fallback?: string;
-  @Optional(name, 'Who gets a message that names no member. Default: the first.') entry?: string;
-  @Optional(LimitsFile) limits?: LimitsFile;
-  @Optional(BudgetFile) budget?: BudgetFile;
-  @Optional([AgentFile]) agents?: AgentFile[];
+  @Optional(
+    modelName,
+    "`provider/name`, `strong`, `standard` or `scripted`, for agents that name none. Default: the account's model.",
+  )
+  model?: string;
+  @Optional(modelName, 'Takes over when retries run out, for agents that name none.') fallback?: string;
+  @Optional(name, 'Who gets a message that names no member. Default: the first agent.') entry?: string;
+  @Optional(LimitsFile, 'What keeps its chains finite.') limits?: LimitsFile;
+  @Optional(BudgetFile, 'What it may spend.') budget?: BudgetFile;
+  @Optional([AgentFile], 'Its members.') agents?: AgentFile[];
   @Optional([EdgeFile], 'Who may wake whom. Left out: everyone may wake everyone.') edges?: EdgeFile[];
   @Optional([SkillFile], 'Instructions that members load when they need them.') skills?: SkillFile[];
   @Optional([text({ min: 1, max: 260 })], 'The hosts that sandboxed commands may reach. Default: none.')

@@ -2,7 +2,10 @@ import { DEFAULT_DAILY_TOKENS } from '#lib/team';
 import { integer, number, Optional } from '../fields.js';
 
 export class BudgetFile {
-  @Optional(integer(), `Tokens a day (UTC), cached input aside. A team's default is ${DEFAULT_DAILY_TOKENS}.`)
+  @Optional(
+    integer(),
+    `Tokens a day (UTC), cached input aside. A team's default is ${DEFAULT_DAILY_TOKENS.toLocaleString('en-US')}.`,
+  )
   daily_tokens?: number;
   @Optional(integer(), 'Tokens a calendar month (UTC).') monthly_tokens?: number;
   @Optional(integer(), 'Tokens in all, since it was made.') total_tokens?: number;

@@ -37,7 +37,10 @@ export class McpServerFile {
 }
 
 export class HttpToolFile {
-  @Field(matching(/^[a-zA-Z_][\w-]{0,63}$/, 'must be a letter and up to 63 more letters, digits, "_" or "-"'))
+  @Field(
+    matching(/^[a-zA-Z_][\w-]{0,63}$/, 'must be a letter and up to 63 more letters, digits, "_" or "-"'),
+    'What an agent lists in its tools.',
+  )
   name!: string;
   @Field(text({ min: 1, max: 4000 }), 'What the model is told about it.') description!: string;
   @Optional(oneOf(HTTP_METHODS), 'Default GET.') method?: HttpTool['method'];
@@ -48,7 +51,8 @@ export class HttpToolFile {
   @Optional(texts, 'Sent with each request, with placeholders as in the URL. Never a secret.')
   headers?: Record<string, string>;
   @Optional(credentialName, CREDENTIAL) credential?: string;
-  @Optional(flag, 'It changes nothing, so it needs no approval and is safe to repeat.') read_only?: boolean;
+  @Optional(flag, 'It changes nothing, so it is safe to repeat and needs no approval. Any other waits for one.')
+  read_only?: boolean;
   @Optional(flag, 'It honours Idempotency-Key, so it is safe to repeat.') repeatable?: boolean;
   @Optional(duration, 'How long a call may take. Default 1m.') timeout?: string | number;
 }

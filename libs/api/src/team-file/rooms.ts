@@ -15,7 +15,7 @@ export const ROOM_DOCS = {
 };
 
 export class RoomFile {
-  @Field(name) name!: string;
+  @Field(name, "Unique among the team's rooms.") name!: string;
   @Field([address], ROOM_DOCS.members) members!: string[];
   @Optional(roomTopic, ROOM_DOCS.description) description?: string;
   @Optional(rounds, ROOM_DOCS.rounds) rounds?: number;

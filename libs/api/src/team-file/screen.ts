@@ -7,15 +7,22 @@ const geometry = matching(
 );
 
 export class ScreenFile {
-  @Optional(geometry, 'Default 1440x900.') geometry?: string;
+  @Optional(geometry, 'From 640x480 to 3999x2999. Default 1440x900.') geometry?: string;
   @Optional(flag, 'On the host, start when the agent first needs it. In a sandbox it always does.')
   auto_start?: boolean;
-  @Optional(integer(), 'Refuse to start with less memory free. Default 1536; 0 turns the check off.')
+  @Optional(
+    integer(),
+    'Refuse to start with less memory free, in the container if there is one. Default 1536; 0 turns the check off.',
+  )
   min_free_memory_mb?: number;
-  @Optional(number, 'Stop when unused for this long. Default 30; 0 keeps it.') idle_stop_minutes?: number;
+  @Optional(
+    number,
+    'Stop when the agent has not used it for this long, unless a person holds it. Default 30; 0 keeps it.',
+  )
+  idle_stop_minutes?: number;
   @Optional(
     oneOf(PLACEMENTS),
-    "`terminal`: in the sandbox. `gateway`: on the server's host. Default: where commands run.",
+    "`terminal`: in the sandbox. `gateway`: on the server's host. `auto`, the default: where commands run.",
   )
   placement?: ScreenSettings['placement'];
 }

@@ -6,7 +6,7 @@ const HOST = /^(\*|((\*\.)?[a-z\d_-]+(\.[a-z\d_-]+)*|\[[a-f\d:]+\])(:[1-9]\d{0,4
 
 export class SkillResource {
   @Field(text({ min: 1, max: 260 }), 'Relative to the skill, such as references/tone.md.') path!: string;
-  @Field(text()) text!: string;
+  @Field(text(), 'Its content.') text!: string;
 }
 
 export class SkillFile {
