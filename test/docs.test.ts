@@ -1,18 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import MarkdownIt from 'markdown-it';
 import { program } from '../apps/cli/src/program.js';
-
-const PAGES = [
-  'README.md',
-  ...readdirSync('docs')
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-
-function tokensOf(page) {
-  return new MarkdownIt().parse(readFileSync(page, 'utf8'), {}).flatMap((token) => [token, ...(token.children ?? [])]);
-}
+import { PAGES, tokensOf } from './harness/pages.js';
 
 function anchorsOf(page) {
   const tokens = tokensOf(page);
@@ -20,7 +9,7 @@ function anchorsOf(page) {
   return titles.map((title) =>
     title
       .toLowerCase()
-      .replace(/[^\p{L}\d -]/gu, '')
+      .replace(/[^\p{L}\d _-]/gu, '')
       .replaceAll(' ', '-'),
   );
 }
@@ -72,10 +61,17 @@ it('shows only commands and options that the CLI has', () => {
   expect([mistakeIn('team fly'), mistakeIn('team list --fast')]).toEqual(['no command "fly"', 'no option --fast']);
   const lines = PAGES.flatMap((page) =>
     tokensOf(page)
-      .filter(({ type, info }) => type === 'code_inline' || (type === 'fence' && info === 'sh'))
-      .flatMap(({ content }) => [...content.matchAll(/(?:^|[|(] ?|=\S* )muster (.+)/gm)])
+      .filter(({ type, info }) => type === 'code_inline' || (type === 'fence' && /^(sh|console)\b/.test(info)))
+      .flatMap(({ content }) => [...content.matchAll(/(?:^|[|($] ?|=\S* )muster (.+)/gm)])
       .map(([, line]) => ({ page, line, mistake: mistakeIn(line) })),
   );
   expect(lines.length).toBeGreaterThan(100);
   expect(lines.filter(({ mistake }) => mistake)).toEqual([]);
+});
+
+it('names only npm scripts that there are', () => {
+  const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const named = PAGES.flatMap((page) => readFileSync(page, 'utf8').match(/(?<=npm run (?:-s )?)\w+/g) ?? []);
+  expect(named).toContain('generate');
+  expect(named.filter((name) => !scripts[name])).toEqual([]);
 });
