@@ -86,3 +86,17 @@ it('does not follow its provider to another URL, and refuses a key that has no a
   const guest = driverFor({ url, token: (await call('account.create', { name: 'guest' })).token });
   expect(await guest.call('auth.list', {})).toEqual({ items: [] });
 });
+
+it("destroys an erased team's keys, and gives no later member the key of one that had moved away", async () => {
+  const { give, keyOf, held, call, team } = await desk(['ann', 'bob']);
+  await give('key-of-ann', 'ann');
+  await give('key-of-bob', 'bob');
+  await team('annex', ['host'], { model });
+  await call('agent.move', { team: 'desk', agent: 'bob', to: 'annex' });
+  await eventually(async () => (await held()).includes('annex/bob'));
+  await call('team.erase', { team: 'desk' });
+  expect(await held()).toEqual(['annex/bob']);
+  // The record of the erasure is one event, so the first member has the ID that bob had.
+  await team('desk', ['cy'], { model });
+  expect([await keyOf('cy'), await keyOf('bob', 'annex')]).toEqual([KEY, 'key-of-bob']);
+});

@@ -60,6 +60,10 @@ export class Connectors extends Feature {
     return this.keys.redactor(account);
   }
 
+  override async erased({ id: stream, account }: StreamRef, name: string): Promise<void> {
+    await Promise.all([this.credentials.removeHeld(account, stream), this.mcp.tidy({ account, stream, name })]);
+  }
+
   override async close(): Promise<void> {
     await Promise.all([this.mcp.close(), this.parts.logins.close(), ...this.chores]);
   }

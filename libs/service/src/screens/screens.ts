@@ -127,6 +127,12 @@ export class Screens extends Feature {
     if (this.parts.features.workbench.workspaces.root) await this.leftovers().clearAbandoned();
   }
 
+  override async erased({ id }: StreamRef): Promise<void> {
+    const entries = [...(this.entries.get(id)?.values() ?? [])];
+    this.entries.delete(id);
+    await Promise.all(entries.map(({ desk }) => desk.stop()));
+  }
+
   override async close(): Promise<void> {
     this.isClosed = true;
     this.unwatch?.();
