@@ -477,4 +477,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "ExposureServiceTaskResponse": ["string task","string context","string status","string text"],
   "ExposureServiceCancelRequest": ["string team","string exposure","string task"],
   "ExposureServiceCancelResponse": ["string task","string context","string status","string text"],
+  "BackupServiceFilesRequest": ["string after"],
+  "BackupServiceFilesResponse": ["string next","repeated BackupFile items"],
+  "BackupFile": ["string path","string type","int64 mode","int64 offset","string data","string target"],
 };

@@ -1,6 +1,7 @@
 export { writeBackup, type BackupSource, type BackupSummary } from './backup/backup.js';
 export { restore } from './backup/restore.js';
 export { planBackup, readTable } from './backup/tables.js';
+export { readFiles } from './backup/workspaces.js';
 export { diff } from './diff.js';
 export { erase } from './erase.js';
 export { ExportFile } from './export/export-file.js';

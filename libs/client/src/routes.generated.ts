@@ -59,6 +59,7 @@ export const ROUTES = {
   "audit.rebuild": "POST /v1/audit/rebuild",
   "backup.plan": "GET /v1/backup",
   "backup.read": "GET /v1/backup/{table}",
+  "backup.files": "GET /v1/backup-files",
   "turn.take": "POST /v1/teams/{team}/agents/{agent}/turns",
   "turn.heartbeat": "POST /v1/teams/{team}/agents/{agent}/turns/{turn}/heartbeat",
   "turn.tools": "GET /v1/teams/{team}/agents/{agent}/turns/{turn}/tools",

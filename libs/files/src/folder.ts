@@ -15,8 +15,8 @@ const HOLDING = IS_LINUX ? 0o10000000 : O_RDONLY;
 const MOST_LINKS = 40;
 const MOST_DEPTH = 64;
 
-/** Listed, but entered only when they are asked for by name. */
-const BULKY = ['.git', 'node_modules', '.muster'];
+/** Listed, but by default entered only when they are asked for by name. */
+const BULKY = /(^|\/)(\.git|node_modules|\.muster)$/;
 
 export interface Entry {
   /** From the root of the folder. */
@@ -96,6 +96,11 @@ export class Folder {
     });
   }
 
+  /** What a link says, wherever that leads. */
+  readLink(path: string): Promise<string> {
+    return this.at(path, { follow: false }, (entry) => readlink(entry));
+  }
+
   /** Puts a whole file in place, durably. With `keep`, one that is there stays, and the answer is false. */
   write(path: string, content: string | Uint8Array, { keep = false } = {}): Promise<boolean> {
     return this.at(path, { create: true }, async (entry) => {
@@ -129,7 +134,7 @@ export class Folder {
   walk(
     path: string,
     visit: (entry: Entry) => boolean | Promise<boolean>,
-    { depth = MOST_DEPTH, after = '' } = {},
+    { depth = MOST_DEPTH, after = '', enters = (folder: string): boolean => !BULKY.test(folder) } = {},
   ): Promise<void> {
     async function descend(entry: string, names: string[], left: number, resume: string[]): Promise<boolean> {
       const held = await hold(entry);
@@ -140,7 +145,7 @@ export class Folder {
           const stats = await lstat(inner).catch(ignoring('ENOENT', 'EACCES'));
           if (!stats) continue;
           if (name !== from && !(await visit({ path: path.join('/'), stats }))) return false;
-          if (!stats.isDirectory() || left <= 1 || BULKY.includes(name)) continue;
+          if (!stats.isDirectory() || left <= 1 || !enters(path.join('/'))) continue;
           const below = descend(inner, path, left - 1, name === from ? deeper : []);
           if ((await below.catch(ignoring('ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES'))) === false) return false;
         }

@@ -7,4 +7,5 @@ export { Muster, type Frame } from './muster.js';
 export { MusterModule } from './muster.module.js';
 export type { MusterOptions } from './options.js';
 export { DEPTH_FIELD, hasEnded, textOfParts } from './peers/runs.js';
+export { Workspaces } from './workbench/workspaces.js';
 export type { PeerAccess } from './peers/admission.js';

@@ -38,9 +38,10 @@ export function addAuditCommands(program: Command): void {
     .description('copy the whole installation into one file, also while a server runs')
     .argument('<file>', 'the file to write, or - for standard output')
     .option('--force', 'replace the file if it exists')
+    .option('--no-files', "leave out the teams' workspaces")
     .addHelpText('after', examples('muster backup muster-backup.gz'))
-    .action(async (file: string, { force }: { force?: boolean }, command: Command) => {
-      await (await import('./backup.js')).backUp(command, file, force);
+    .action(async (file: string, options: { force?: boolean; files: boolean }, command: Command) => {
+      await (await import('./backup.js')).backUp(command, file, options);
     });
 
   program
@@ -48,6 +49,7 @@ export function addAuditCommands(program: Command): void {
     .helpGroup('Set up:')
     .description('fill an empty data folder or Postgres database from a backup')
     .argument('<file>', 'the backup, or - for standard input')
+    .option('--no-files', "leave out the teams' workspaces")
     .addHelpText(
       'after',
       examples(
@@ -55,7 +57,7 @@ export function addAuditCommands(program: Command): void {
         'MUSTER_DATABASE_URL=postgres://… MUSTER_SECRET=… muster restore muster-backup.gz',
       ),
     )
-    .action(async (file: string, _, command: Command) => {
-      await (await import('./backup.js')).restoreFrom(command, file);
+    .action(async (file: string, { files }: { files: boolean }, command: Command) => {
+      await (await import('./backup.js')).restoreFrom(command, file, files);
     });
 }

@@ -11,8 +11,21 @@ import { linesOf } from '../lines.js';
 import { BACKUP_FORMAT, summaryOf, type BackupHeader, type BackupLine, type BackupSummary } from './backup.js';
 import { Cut, type CommitRow } from './cut.js';
 import { keptTables, migrationsOf } from './tables.js';
+import { FileCount, Unpacking } from './workspaces.js';
 
 const ROWS_PER_INSERT = 200;
+
+interface FilesTarget {
+  /** False leaves the teams' files out. */
+  files?: boolean;
+  /** The folder that they go into. */
+  workspaces?: string;
+}
+
+interface RestoreSummary extends BackupSummary {
+  /** How many teams had a folder there already, which was left as it is. */
+  kept: number;
+}
 
 function broken(why: string, cause?: unknown): Refusal {
   return new Refusal('invalid', `This is not a whole Muster backup: ${why}. Nothing was restored.`, undefined, {
@@ -78,12 +91,17 @@ async function prepare(location: StoreLocation, header: BackupHeader): Promise<s
 }
 
 /** Fills an empty store from a backup, in one transaction. The next server to start on it rebuilds the read models. */
-export async function restore(input: Readable, location: StoreLocation): Promise<BackupSummary> {
+export async function restore(
+  input: Readable,
+  location: StoreLocation,
+  { files = true, workspaces }: FilesTarget = {},
+): Promise<RestoreSummary> {
   const records = recordsOf(input);
   const header = (await records.next()).value;
   if (!header || !('format' in header) || header.format !== BACKUP_FORMAT) throw broken('it does not begin like one');
   const tables = await prepare(location, header);
   const cut = new Cut(header.streams);
+  const [count, unpacking] = [new FileCount(), new Unpacking(workspaces)];
   const data = new DataSource(
     'url' in location
       ? { type: 'postgres', driver: pg, url: location.url, installExtensions: false }
@@ -101,6 +119,12 @@ export async function restore(input: Readable, location: StoreLocation): Promise
       const streams = header.streams.map(({ seq, hash, ...stream }) => ({ ...stream, due: ACTIVE, projected: 0 }));
       await insert(manager, 'streams', streams);
       for await (const record of records) {
+        if ('files' in record) {
+          const wanted = files ? record.files : [];
+          count.note(wanted);
+          for (const file of wanted) await unpacking.add(file);
+          continue;
+        }
         if (!('table' in record) || !tables.includes(record.table)) throw broken('it has a part that no backup has');
         const { table, rows } = record;
         await insert(
@@ -109,9 +133,9 @@ export async function restore(input: Readable, location: StoreLocation): Promise
           table === 'commits' ? rows.filter((row) => cut.admits(row as unknown as CommitRow)) : rows,
         );
       }
-      return summaryOf(header, cut);
+      return { ...summaryOf(header, cut, count), kept: await unpacking.putInPlace() };
     });
   } finally {
-    await data.destroy();
+    await Promise.all([data.destroy(), unpacking.clear()]);
   }
 }

@@ -78,4 +78,5 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
 
   'backup.plan': (_, context) => audit.planBackup(context.parts.store, signerOf(context).publicKey),
   'backup.read': ({ table, after }, { parts }) => audit.readTable(parts.store, table, after),
+  'backup.files': ({ after }, { parts }) => audit.readFiles(parts.features.workbench.workspaces.root, after),
 };

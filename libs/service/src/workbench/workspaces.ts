@@ -18,7 +18,7 @@ export class Workspaces {
   /** Why there is no root. */
   readonly problem: string | undefined;
 
-  constructor({ env, data, natsUrl, store }: Options) {
+  constructor({ env, data, natsUrl, store }: Pick<Options, 'env' | 'data' | 'natsUrl' | 'store'>) {
     // A team moves between nodes, and its files would stay behind on a node's own disk.
     const clustered = natsUrl !== undefined && 'url' in store;
     const given = env.MUSTER_WORKSPACES || (data && !clustered ? join(data, 'workspaces') : undefined);

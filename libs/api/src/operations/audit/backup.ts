@@ -1,5 +1,5 @@
 import type { JsonObject } from '#lib/json';
-import { Field, id, integer, name, object, Optional, orNull, text } from '../../fields.js';
+import { Field, id, integer, name, object, oneOf, Optional, orNull, text } from '../../fields.js';
 import { operation } from '../../operation.js';
 import { Nothing, Page } from '../../shapes.js';
 
@@ -29,6 +29,23 @@ export class BackupPage extends Page {
   @Field([object]) items!: JsonObject[];
 }
 
+export class BackupFilesRequest {
+  @Optional(text({ max: 100_000 }), 'The `next` of the previous page.') after?: string;
+}
+
+export class BackupFile {
+  @Field(text(), 'From the root of all workspaces. A folder comes before what is in it.') path!: string;
+  @Field(oneOf(['folder', 'file', 'link', 'unreadable'])) type!: 'folder' | 'file' | 'link' | 'unreadable';
+  @Optional(integer(), "A file's permissions.") mode?: number;
+  @Optional(integer(), 'Where in the file this part begins.') offset?: number;
+  @Optional(text(), 'A part of the file, in base64.') data?: string;
+  @Optional(text(), 'What the link says.') target?: string;
+}
+
+export class BackupFiles extends Page {
+  @Field([BackupFile]) items!: BackupFile[];
+}
+
 const operating = { role: 'operator', scope: 'account' } as const;
 
 export const backupOperations = {
@@ -45,5 +62,12 @@ export const backupOperations = {
     ...operating,
     input: BackupPageRequest,
     output: BackupPage,
+  }),
+  'backup.files': operation({
+    summary: "Read a page of the teams' files for a backup.",
+    http: 'GET /v1/backup-files',
+    ...operating,
+    input: BackupFilesRequest,
+    output: BackupFiles,
   }),
 };
