@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { newToken, type MusterOptions } from '#lib/service';
 import { isOn, SettingError, wholeFrom, type Environment } from '#lib/settings';
-import { DEFAULT_CAPS, type Caps } from '#lib/team';
+import { BUILT_IN_BOTS, DEFAULT_CAPS, type Caps } from '#lib/team';
 import { dataFolder, FILES } from './data-folder.js';
 
 /** What can be set on the command line or in code. The rest comes from the environment. */
@@ -98,6 +98,8 @@ function kept(file: string, make: () => string): string {
 function capsFrom(env: Environment): Partial<Caps> | undefined {
   const changed = Object.entries(DEFAULT_CAPS).flatMap(([cap, usual]) => {
     const value = wholeFrom(env, `MUSTER_MAX_${cap.toUpperCase()}`) ?? usual;
+    if (cap === 'members' && value < BUILT_IN_BOTS.length)
+      throw new SettingError(`MUSTER_MAX_MEMBERS must be at least ${BUILT_IN_BOTS.length}, for the built-in bots.`);
     return value === usual ? [] : [[cap, value] as const];
   });
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
