@@ -18,6 +18,7 @@ export interface Content {
 /** The text that these bytes are, if they are any. */
 export function asText(data: Uint8Array): string | undefined {
   if (data[0] === 0xff && data[1] === 0xfe) return new TextDecoder('utf-16le').decode(data);
+  if (data[0] === 0xfe && data[1] === 0xff) return new TextDecoder('utf-16be').decode(data);
   return isUtf8(data) && !data.includes(0) ? new TextDecoder().decode(data) : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '#lib/json';
 import { fold } from '#lib/team';
-import type { Message, Model, ModelPart, ModelRequest, Prompting } from './model.js';
+import { ModelError, type Message, type Model, type ModelPart, type ModelRequest, type Prompting } from './model.js';
 
 export const SCRIPTED = 'scripted';
 
@@ -17,6 +17,8 @@ interface Rule {
 const PLACEHOLDER = /\{\{(text|from|message|result)\}\}/g;
 /** An @ that could begin a mention, unlike the one in an e-mail address. */
 const MENTION_SIGN = /(?<![A-Za-z\d])[@＠]+/g;
+/** What one answer's placeholders may stand for together. */
+const MOST_QUOTED = 4_000_000;
 
 /** Answers by the first rule that fits one of the turn's wakes, and is silent where none does. */
 export function scriptedModel(script: JsonObject[]): Model {
@@ -34,7 +36,7 @@ export function scriptedModel(script: JsonObject[]): Model {
 }
 
 /** What the placeholders stand for: the wake, and what the turn's last tool call gave. */
-type Facts = Prompting & { result: string };
+type Facts = Prompting & { result: string; quoted: number };
 
 function lastResult(messages: readonly Message[]): string {
   const last = messages.findLast((message) => message.role === 'tool')?.content.at(-1);
@@ -49,7 +51,7 @@ function partsFor(rules: Rule[], { situation, messages }: ModelRequest): ModelPa
   for (const rule of rules) {
     const wake = fold(rule.agent) === member && wakes.find((candidate) => fits(rule, candidate));
     if (!wake) continue;
-    const facts = { ...wake, result: step > 0 ? lastResult(messages) : '' };
+    const facts = { ...wake, result: step > 0 ? lastResult(messages) : '', quoted: 0 };
     const calls = rule.steps?.filter(({ calls }) => calls.length > 0)[step]?.calls;
     if (!calls) return rule.say ? [{ type: 'text', text: fillText(rule.say, facts) }] : [];
     return calls.map((call, at) => ({
@@ -78,10 +80,14 @@ function fill(value: Json, wake: Facts): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, wake)]));
 }
 
-function fillText(template: string, { text, from, message, result }: Facts): string {
+function fillText(template: string, facts: Facts): string {
+  const { text, from, message, result } = facts;
   return template.replace(PLACEHOLDER, (_, field) => {
+    if (field === 'from' || field === 'message') return field === 'from' ? from : String(message ?? '');
+    const quote = field === 'text' ? text : result;
+    if ((facts.quoted += quote.length) > MOST_QUOTED)
+      throw new ModelError('fatal', `The script quotes more than ${MOST_QUOTED} characters in one answer.`);
     // Quoting a message must not wake whomever it mentioned.
-    if (field === 'text' || field === 'result') return (field === 'text' ? text : result).replace(MENTION_SIGN, '');
-    return field === 'from' ? from : String(message ?? '');
+    return quote.replace(MENTION_SIGN, '');
   });
 }

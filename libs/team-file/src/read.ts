@@ -5,7 +5,7 @@ import type { Problem } from '#lib/team';
 import { TeamFileError, type Mistake } from './mistakes.js';
 import { readSkill } from './skill-folder.js';
 import { readSource } from './source.js';
-import { Values } from './values.js';
+import { MOST_CHARACTERS, Values } from './values.js';
 
 /** Reads and checks a team file in YAML or JSON, with its script and skills put inline. Fails with a `TeamFileError`. */
 export async function readTeamFile(file: string): Promise<TeamFile> {
@@ -18,10 +18,15 @@ export async function readTeamFile(file: string): Promise<TeamFile> {
     given = { ...given, script: script.read(ScriptRule) };
   }
   if (isJsonObject(given) && Array.isArray(given.skills)) {
-    const skills = given.skills.map(async (skill, at) =>
-      typeof skill === 'string' ? readSkill(beside(skill), team.placeOf(['skills', at])) : skill,
-    );
-    given = { ...given, skills: await Promise.all(skills) };
+    const skills: unknown[] = [];
+    let characters = 0;
+    for (const [at, skill] of given.skills.entries()) {
+      const place = team.placeOf(['skills', at]);
+      skills.push(typeof skill === 'string' ? await readSkill(beside(skill), place) : skill);
+      if ((characters += JSON.stringify(skills[at]).length) > MOST_CHARACTERS)
+        throw new TeamFileError([{ ...place, message: 'With its skills written out, this file is too large.' }]);
+    }
+    given = { ...given, skills };
   }
 
   const { value, problems } = inspect(TeamFile, given);

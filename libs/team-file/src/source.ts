@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { isScalar, LineCounter, parseAllDocuments, type Document, type YAMLError } from 'yaml';
+import { isScalar, Lexer, LineCounter, parseAllDocuments, type Document, type YAMLError } from 'yaml';
 import { TeamFileError, type Place } from './mistakes.js';
 
 /** A file that is well-formed YAML, which JSON is too. */
@@ -12,6 +12,8 @@ export interface Source {
 }
 
 const MOST_BYTES = 4 * 1024 * 1024;
+/** Room for every edge among 200 members. The parser needs hundreds of bytes for each. */
+const MOST_TOKENS = 1_000_000;
 const QUOTE_IT = 'If this is text, put it in quotes.';
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
@@ -38,13 +40,24 @@ function refusing(file: string, namedAt: Place | undefined): (why: string) => ne
   };
 }
 
+export function unreadable(file: string, namedAt: Place | undefined): (error: NodeJS.ErrnoException) => never {
+  return ({ errno = 0, message }) =>
+    refusing(file, namedAt)(`cannot be read: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
+}
+
+/** Up to one byte more than `most`, which shows that the file is larger. */
+export async function readStart(file: string, most: number, namedAt?: Place): Promise<Buffer> {
+  try {
+    return await buffer(createReadStream(file, { end: most }));
+  } catch (error) {
+    return unreadable(file, namedAt)(error as Error);
+  }
+}
+
 /** `namedAt` is the place in another file that names this one. */
 export async function readText(file: string, namedAt?: Place): Promise<string> {
-  const refuse = refusing(file, namedAt);
-  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch((error: NodeJS.ErrnoException) =>
-    refuse(`cannot be read: ${getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message}.`),
-  );
-  if (bytes.length > MOST_BYTES) refuse(`is larger than ${MOST_BYTES / 1024 / 1024} MB.`);
+  const bytes = await readStart(file, MOST_BYTES, namedAt);
+  if (bytes.length > MOST_BYTES) refusing(file, namedAt)(`is larger than ${MOST_BYTES / 1024 / 1024} MB.`);
   const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
   requireDecoded(file, text);
   return text;
@@ -52,6 +65,9 @@ export async function readText(file: string, namedAt?: Place): Promise<string> {
 
 export async function readSource(file: string, namedAt?: Place): Promise<Source> {
   const text = await readText(file, namedAt);
+  for (let count = 0, tokens = new Lexer().lex(text); !tokens.next().done;) {
+    if (++count > MOST_TOKENS) refusing(file, namedAt)('has more than a million values and marks.');
+  }
   const lineCounter = new LineCounter();
   const placeOf = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);

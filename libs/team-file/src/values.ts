@@ -8,19 +8,22 @@ import type { Source } from './source.js';
 type Path = Problem['path'];
 type Wanted = FieldSpec['type'] | undefined;
 type Entry = { key: Node; value: unknown };
+/** Where a value is written, and where those within it are. */
+type Spot = { offset: number; inner?: Map<string | number, Spot> };
 
 /** With aliases written out. A few lines of them can stand for gigabytes. */
 const MOST_VALUES = 200_000;
-const MOST_CHARACTERS = 16_000_000;
+export const MOST_CHARACTERS = 16_000_000;
 
 /** Turns a document into plain data, reading each scalar as what its field wants, and remembers where each value was. */
 export class Values {
-  private readonly offsets = new Map<string, number>();
+  private readonly top: Spot;
   private readonly anchored = new Map<Alias, Node | undefined>();
   private values = 0;
   private characters = 0;
 
   constructor(private readonly source: Source) {
+    this.top = { offset: source.document.contents?.range[0] ?? 0 };
     const anchors = new Map<string, Node>();
     visit(source.document, {
       Node: (_, node, above) => {
@@ -32,27 +35,27 @@ export class Values {
   }
 
   read(wanted: Wanted): unknown {
-    this.offsets.set('[]', this.source.document.contents?.range[0] ?? 0);
-    return this.valueOf(this.source.document.contents, wanted, []);
+    return this.valueOf(this.source.document.contents, wanted, this.top, 0);
   }
 
   /** Where the value at this path is written, or else the nearest one that holds it. */
   placeOf(path: Path): Place {
-    const offset = this.offsets.get(JSON.stringify(path));
-    return offset === undefined ? this.placeOf(path.slice(0, -1)) : this.source.placeOf(offset);
+    const nearest = path.reduce((spot, step) => spot.inner?.get(step) ?? { offset: spot.offset }, this.top);
+    return this.source.placeOf(nearest.offset);
   }
 
-  private valueOf(written: unknown, wanted: Wanted, path: Path): unknown {
-    const node = this.resolve(written, path.length);
+  private valueOf(written: unknown, wanted: Wanted, spot: Spot, depth: number): unknown {
+    const node = this.resolve(written, depth);
     const inner = (step: string | number, at: Node, value: unknown, type: Wanted): unknown => {
-      this.offsets.set(JSON.stringify([...path, step]), at.range?.[0] ?? 0);
-      return this.valueOf(value, type, [...path, step]);
+      const within = { offset: at.range?.[0] ?? 0 };
+      (spot.inner ??= new Map()).set(step, within);
+      return this.valueOf(value, type, within, depth + 1);
     };
     if (isSeq<Node>(node)) return node.items.map((item, index) => inner(index, item, item, wanted));
     if (!isMap(node)) return isScalar(node) ? scalarOf(node, wanted) : null;
     const fields = wanted && isShape(wanted) ? fieldsOf(wanted) : [];
     return Object.fromEntries(
-      [...this.entriesOf(node, path.length)].map(([name, { key, value }]) => [
+      [...this.entriesOf(node, depth)].map(([name, { key, value }]) => [
         name,
         inner(name, key, value, fields.find((field) => field.name === name)?.type),
       ]),

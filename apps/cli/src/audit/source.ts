@@ -32,7 +32,8 @@ async function fileSource(path: string, key: string | undefined): Promise<Source
     team: path,
     async ask(name, input) {
       try {
-        return await answers[name](check<object>(operations[name].input, { ...input, team: 'export' }) as never);
+        const checked = check<object>(operations[name].input, { ...input, team: 'export' });
+        return await file.distrust(answers[name](checked as never));
       } catch (error) {
         throw (error as { code?: string }).code === 'invalid' ? new UsageError((error as Error).message) : error;
       }

@@ -17,7 +17,10 @@ const NAMING = ['team.created', 'team.forked', 'team.erased'];
 function parse(line: string): Attributes | undefined {
   try {
     const attributes = JSON.parse(line) as Attributes;
-    return typeof attributes.id === 'string' && typeof attributes.source === 'string' ? attributes : undefined;
+    const { id, source } = attributes;
+    for (const name in attributes)
+      if (name !== 'data' && typeof attributes[name as 'id'] === 'object') return undefined;
+    return typeof id === 'string' && typeof source === 'string' ? attributes : undefined;
   } catch {
     return undefined;
   }

@@ -71,6 +71,16 @@ export class ExportFile implements Log {
     }
   }
 
+  /** Anyone can hash and sign a file of their own, so the data of its events may have any shape. */
+  async distrust<T>(reading: Promise<T>): Promise<T> {
+    return reading.catch((cause: Error) => {
+      // Refusals and the system's errors have a code, and say enough.
+      if ('code' in cause) throw cause;
+      const message = `${this.path} has an event whose data is not what this Muster writes: ${cause.message}`;
+      throw new Refusal('damaged', message, undefined, { cause });
+    });
+  }
+
   async last(): Promise<Seq> {
     return (await this.indexed()).last;
   }

@@ -7,6 +7,7 @@ import {
   teamFileProblems,
   type RoomFile,
 } from '#lib/api';
+import { asText } from '#lib/files';
 import { canonicalJson, excerpt, isJsonObject, parseJson } from '#lib/json';
 import { digest } from '#lib/log';
 import { Refusal } from '#lib/rules';
@@ -19,6 +20,9 @@ export interface Frozen {
   file: Buffer;
 }
 
+/** Parsed, a value takes twenty times the room that it can be written in. */
+const MOST_VALUES = 1_000_000;
+
 function digestOf(contents: object): string {
   return digest(canonicalJson(contents));
 }
@@ -26,6 +30,18 @@ function digestOf(contents: object): string {
 function requireSize(bytes: number): void {
   if (bytes <= MOST_PRESET_BYTES) return;
   throw new Refusal('over_limit', `A preset has at most ${MOST_PRESET_BYTES} bytes, and this one has ${bytes}.`);
+}
+
+/** Counts the brackets and commas outside strings, so that it need not parse. */
+function requireFewValues(json: string): string {
+  for (let at = 0, values = 0, inString = false; at < json.length; at++) {
+    const mark = json[at];
+    if (mark === '\\') at++;
+    else if (mark === '"') inString = !inString;
+    else if (!inString && (mark === ',' || mark === '[' || mark === '{') && ++values > MOST_VALUES)
+      throw new Refusal('over_limit', `A preset has at most ${MOST_VALUES} values.`);
+  }
+  return json;
 }
 
 /** What is published and what is imported pass the same checks, so every stored preset can be installed. */
@@ -37,7 +53,8 @@ export function freeze(given: object, caps: Partial<Caps> | undefined): Frozen {
     throw new Refusal('invalid', `This is not a valid preset: ${causes.join(' ')}`);
   }
   const sum = digestOf(contents);
-  const file = Buffer.from(`${JSON.stringify({ format: PRESET_FORMAT, digest: sum, ...contents }, null, 2)}\n`);
+  const json = JSON.stringify({ format: PRESET_FORMAT, digest: sum, ...contents }, null, 2);
+  const file = Buffer.from(`${requireFewValues(json)}\n`);
   requireSize(file.length);
   return { contents, digest: sum, file };
 }
@@ -65,7 +82,10 @@ export function seatsOutsiders({ members }: RoomFile): boolean {
 /** Reads a file that may come from anywhere. */
 export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined): Frozen {
   requireSize(file.length);
-  const parsed = parseJson(textOf(file));
+  const text = asText(file);
+  if (text === undefined)
+    throw new Refusal('invalid', 'The file is not UTF-8 text: it is damaged, or no preset. Export it again.');
+  const parsed = parseJson(requireFewValues(text));
   if ('problem' in parsed)
     throw new Refusal(
       'invalid',
@@ -85,14 +105,6 @@ export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined
     );
   }
   return freeze(contents, caps);
-}
-
-function textOf(file: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(file);
-  } catch {
-    throw new Refusal('invalid', 'The file is not UTF-8 text: it is damaged, or no preset. Export it again.');
-  }
 }
 
 /** For a file that `freeze` wrote. */
