@@ -90,12 +90,14 @@ for (const [name, programs, settings] of [
           { hosts: [red.host], unguarded: true },
           { hosts: [blue.host], unguarded: true },
           { hosts: [red.host] },
+          { hosts: [red.host, '*'], unguarded: true },
           {},
         ].map((policy) => run(tries.join(';'), policy)),
       );
       expect(outcomes.map(({ stdout, refused }) => [stdout, refused])).toEqual([
         ['red\nred\n', [blue.host]],
         ['blue\nblue\n', [red.host]],
+        ['', [red.host, blue.host]],
         ['', [red.host, blue.host]],
         ['', []],
       ]);

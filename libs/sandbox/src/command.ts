@@ -11,7 +11,7 @@ export interface Command {
   mounts?: Mount[];
   /** `example.com` (ports 80 and 443), `example.com:8080`, `*.example.com` or `*`. With none there is no network. */
   hosts?: string[];
-  /** The operator chose the hosts, so they may be private addresses. */
+  /** The operator chose the hosts, so they may be private addresses. Not with `*`, where the command chooses. */
   unguarded?: boolean;
   /** Its whole environment, but for `PATH`, `HOME`, `TMPDIR`, `LANG` and the proxy's address. */
   env?: Record<string, string>;

@@ -51,7 +51,7 @@ export class Sandbox {
     const backEnd = (this.backEnd ??= this.make());
     const mounts = await mountsOf(command);
     const scratch = await scratchFolder();
-    const guard = command.unguarded ? undefined : this.guard;
+    const guard = command.unguarded && !hosts.includes('*') ? undefined : this.guard;
     const proxy = backEnd.proxy && hosts.length > 0 ? new HostProxy(hosts, guard) : undefined;
     const release = async (): Promise<void> => {
       proxy?.close();

@@ -136,8 +136,8 @@ export class Workbench extends Feature {
       terminal(this.sandbox, hosts, async () => {
         const folder = await workplace();
         await folder.make();
-        // With a wildcard, or in a mission, a model picks the address, and that is never the operator's own setting.
-        const unguarded = account === FIRST_ACCOUNT && !member.workplace && !hosts.includes('*');
+        // In a mission a model picks the hosts, and that is never the operator's own setting.
+        const unguarded = account === FIRST_ACCOUNT && !member.workplace;
         return { folder: folder.path, hosts, unguarded };
       }),
       ...fileTools(workplace),
