@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli, ROOT } from './harness/cli.js';
-import { freePort } from './harness/programs.js';
+import { freePort, isRunning } from './harness/programs.js';
 import { driverFor, serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
 
@@ -11,14 +11,6 @@ async function desk(settings) {
   const shell = cli({ MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token });
   const attach = (args, options) => shell.start(['agent', 'attach', 'desk', ...args], options);
   return { muster, attach, folder: shell.folder };
-}
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 it("gives the command the wake and the team's tools, with a token that is only lent", async () => {
@@ -63,10 +55,10 @@ it('keeps the lease alive, and ends the command and its children when the turn i
   const { chain } = await muster.call('message.post', { team: 'desk', text: 'go' });
   await eventually(async () => (await muster.events('desk', 'lease.extended')).length > 0);
   const pid = Number(readFileSync(join(folder, 'pid'), 'utf8'));
-  expect(isAlive(pid)).toBe(true);
+  expect(isRunning(pid)).toBe(true);
   await muster.call('chain.stop', { team: 'desk', chain });
   expect((await attached.ended).stderr).toMatch('ended before the command did');
-  await eventually(() => !isAlive(pid));
+  await eventually(() => !isRunning(pid));
 });
 
 it('ends the command and revokes its token when the terminal is closed', async () => {
@@ -76,7 +68,7 @@ it('ends the command and revokes its token when the terminal is closed', async (
   const file = join(folder, 'lent');
   const [pid, token] = (await eventually(() => existsSync(file) && readFileSync(file, 'utf8').trim())).split(' ');
   expect(await attached.stop('SIGHUP')).toBe(0);
-  expect(isAlive(Number(pid))).toBe(false);
+  expect(isRunning(Number(pid))).toBe(false);
   await expect(driverFor({ url: muster.url, token }).call('team.list', {})).rejects.toMatchObject({
     code: 'unauthenticated',
   });

@@ -8,7 +8,7 @@ import { VirtualClock } from '#lib/runtime';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { ROOT } from './harness/cli.js';
 import { lab, labOn, MODULES, operatorFile, PLANTED, reference, site, UNRULY } from './harness/connectors.js';
-import { describeWith, launch } from './harness/programs.js';
+import { describeWith, isRunning, launch } from './harness/programs.js';
 import { driverFor } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
 
@@ -20,14 +20,6 @@ const stdio = (name, kind, rest) => ({
 });
 const shown = { PATH: process.env.PATH, MUSTER_SANDBOX_PATHS: MODULES };
 
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 /** The operator's server `wild`, which runs on the host. */
 async function unruly(description = 'Echoes.', { env, ...settings } = {}) {
   const file = join(scratchFolder(), 'description');
@@ -38,7 +30,7 @@ async function unruly(description = 'Echoes.', { env, ...settings } = {}) {
   const starts = () =>
     existsSync(`${file}.starts`) ? readFileSync(`${file}.starts`, 'utf8').match(/\d+/g).map(Number) : [];
   const called = () => readFileSync(`${file}.called`, 'utf8');
-  return { ...muster, describe, starts, called, stopped: () => eventually(() => !starts().some(isAlive)) };
+  return { ...muster, describe, starts, called, stopped: () => eventually(() => !starts().some(isRunning)) };
 }
 
 describeWith(['bwrap'], 'a stdio server of a team file', () => {
@@ -167,7 +159,7 @@ it('fails only the call to a server that crashes, floods or hangs', async () => 
     expect(muster.starts()).toHaveLength(starts);
   }
   await muster.server.close();
-  expect(muster.starts().filter(isAlive)).toEqual([]);
+  expect(muster.starts().filter(isRunning)).toEqual([]);
 });
 
 it('keeps the prompt as it was while a server is down, and starts none for a turn that does not call it', async () => {

@@ -88,3 +88,11 @@ export function launch(command, args, { lastSignal = 'SIGKILL', ...options } = {
   atEnd(() => stop());
   return { child, exited, stop, output: () => output };
 }
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

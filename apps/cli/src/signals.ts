@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { constants } from 'node:os';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -18,8 +17,4 @@ export function whenInterrupted(): AbortSignal {
     });
   }
   return interrupted.signal;
-}
-
-export function interruption(): Promise<unknown> {
-  return once(whenInterrupted(), 'abort');
 }

@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { Server } from '../../../server/src/server.js';
 import { examples, portNumber } from '../arguments.js';
 import { facts, jsonText, paint, print, quoted, wantsJson, warn } from '../output.js';
-import { interruption } from '../signals.js';
+import { whenInterrupted } from '../signals.js';
 
 interface ServeOptions {
   data?: string;
@@ -25,7 +26,7 @@ export function addServeCommand(program: Command): void {
 }
 
 async function serve({ team: paths = [], ...options }: ServeOptions, asJson: boolean): Promise<void> {
-  const interrupted = interruption();
+  const interrupted = whenInterrupted();
   const { readTeamFile } = await import('#lib/team-file');
   const files = await Promise.all(paths.map(readTeamFile));
   (await import('../../../server/src/heap.js')).keepHeapSmall();
@@ -45,7 +46,7 @@ async function serve({ team: paths = [], ...options }: ServeOptions, asJson: boo
         ? jsonText({ url, link, grpc: grpcAddress, data: config.data, teams })
         : welcome(server, link, teams, data),
     );
-    await interrupted;
+    if (!interrupted.aborted) await once(interrupted, 'abort');
     process.stderr.write('Finishing the calls in flight. A second signal stops at once.\n');
   } finally {
     await server.close();
