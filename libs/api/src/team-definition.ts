@@ -2,10 +2,10 @@ import ms from 'ms';
 import { copy, listed, nearest, type JsonObject } from '#lib/json';
 import {
   budgetOf,
-  BUILT_IN_TOOLS,
+  declaredRoomProblems,
+  declaredRoutineProblems,
   DEFAULT_DAILY_TOKENS,
   DEFAULT_LIMITS,
-  DEFAULT_TOOLSETS,
   definitionProblems,
   fold,
   USER,
@@ -14,20 +14,13 @@ import {
   type Problem,
   type TeamDefinition,
 } from '#lib/team';
+import { RESERVED_NAMES } from '#lib/tools';
 import { parseDuration } from './fields.js';
 import { workbenchProblems } from './team-file/workbench.js';
 import { connectorProblems } from './team-file/connectors.js';
-import { routineProblems } from './team-file/routines.js';
-import { roomProblems } from './team-file/rooms.js';
 import type { LimitsFile, ScriptRule, TeamFile } from './team-file.js';
 
 const DURATIONS: readonly string[] = ['cooldown', 'approval_timeout', 'budget_timeout', 'model_timeout'];
-const BUILT_IN = [
-  ...DEFAULT_TOOLSETS,
-  ...BUILT_IN_TOOLS.map((tool) => tool.name),
-  ...['files', 'file_read', 'file_write', 'file_edit', 'file_list', 'file_search'],
-  ...['web', 'web_fetch', 'web_search', 'skills', 'skill_read', 'terminal', 'computer', 'computer_use', 'browser'],
-];
 
 /** What the rules are given for a team file: plain data, with every default filled in. */
 export function definitionFrom(file: TeamFile, caps?: Partial<Caps>): TeamDefinition {
@@ -89,7 +82,13 @@ export function fileFrom({ settings, agents, edges, routines, rooms }: TeamDefin
 /** What is wrong with a team file that has the right shape. */
 export function teamFileProblems(file: TeamFile, caps?: Partial<Caps>): Problem[] {
   const definition = definitionFrom(file, caps);
-  const checks = [definitionProblems, workbenchProblems, connectorProblems, routineProblems, roomProblems];
+  const checks = [
+    definitionProblems,
+    workbenchProblems,
+    connectorProblems,
+    declaredRoutineProblems,
+    declaredRoomProblems,
+  ];
   const problems = checks.flatMap((check) => check(definition));
   for (const key of ['approval_timeout', 'model_timeout'] as const) {
     if (definition.settings.limits[key] === 0)
@@ -110,9 +109,9 @@ export function teamFileProblems(file: TeamFile, caps?: Partial<Caps>): Problem[
   // A misspelt name here would leave a tool unguarded, so it is an error and not a warning.
   for (const [index, agent] of definition.agents.entries()) {
     const own = agent.tools ?? [];
-    const known = [...BUILT_IN, ...own];
+    const known = [...RESERVED_NAMES, ...own];
     // Any other may be an MCP server, whose tools are not known yet.
-    const servers = own.filter((name) => !BUILT_IN.includes(name));
+    const servers = own.filter((name) => !RESERVED_NAMES.includes(name));
     for (const key of ['approve', 'without'] as const) {
       for (const [at, tool] of (agent[key] ?? []).entries()) {
         if (known.includes(tool) || servers.some((server) => tool.startsWith(`${server}_`))) continue;

@@ -1,2 +1,3 @@
 export * from './outside-tool.js';
 export * from './toolbox.js';
+export * from './reserved-names.js';

@@ -1,6 +1,7 @@
 import { schemaProblem } from '#lib/json';
-import { BUILT_IN_TOOLS, COMPOSER, DEFAULT_TOOLSETS, type Member, type OutsideTraits, type Team } from '#lib/team';
+import { COMPOSER, DEFAULT_TOOLSETS, type Member, type OutsideTraits, type Team } from '#lib/team';
 import type { OutsideTool } from './outside-tool.js';
+import { RESERVED_NAMES } from './reserved-names.js';
 
 const DEFAULT_TIMEOUT = 15 * 60 * 1000;
 
@@ -42,8 +43,8 @@ export function traitsOf({
 export function toolProblem({ name, toolset, parameters }: Omit<OutsideTool, 'run'>): string | undefined {
   if (!/^[a-zA-Z_][\w-]{0,63}$/.test(name))
     return 'its name must be 1 to 64 letters, digits, "_" or "-", as providers demand';
-  const taken = [...BUILT_IN_TOOLS.map((tool) => tool.name), ...DEFAULT_TOOLSETS, COMPOSER];
-  if (taken.includes(name) || taken.includes(toolset ?? name)) return 'that name belongs to a built-in tool or toolset';
+  if (RESERVED_NAMES.includes(name) || [...DEFAULT_TOOLSETS, COMPOSER].includes(toolset ?? name))
+    return 'that name belongs to a built-in tool or toolset';
   if (parameters.type !== 'object') return 'its parameters must be a JSON Schema with "type": "object"';
   return schemaProblem(parameters);
 }

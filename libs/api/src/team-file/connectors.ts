@@ -1,8 +1,5 @@
 import { isJsonObject, listed, schemaProblem, type JsonObject } from '#lib/json';
 import {
-  BUILT_IN_TOOLS,
-  COMPOSER,
-  DEFAULT_TOOLSETS,
   HTTP_METHODS,
   METADATA,
   placeholdersIn,
@@ -11,6 +8,7 @@ import {
   type McpServer,
   type Problem,
 } from '#lib/team';
+import { RESERVED_NAMES } from '#lib/tools';
 import { duration, Field, flag, matching, object, oneOf, Optional, parseDuration, text } from '../fields.js';
 
 export const credentialName = matching(/^[\w-]{1,64}$/, 'must have 1 to 64 letters, digits, "_" or "-"');
@@ -58,8 +56,7 @@ export class HttpToolFile {
 }
 
 const MOST = { mcp: 20, http: 200 };
-const OUTSIDE_TOOLSETS = ['web', 'files', 'terminal', 'skills', 'computer', 'routines'];
-const TAKEN = [...BUILT_IN_TOOLS.map(({ name }) => name), ...DEFAULT_TOOLSETS, ...OUTSIDE_TOOLSETS, COMPOSER];
+
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,100}$/;
 /** These say where a request goes, where it ends or who made it. */
 export const OWN_HEADERS =
@@ -80,7 +77,8 @@ export function connectorProblems({ settings }: { settings: ConnectorSettings },
     for (const [index, entry] of entries.entries()) {
       const report: Report = (path, message) => problems.push({ path: [kind, index, ...path], message: `${message}.` });
       const { name, timeout } = entry;
-      if (TAKEN.includes(name)) report(['name'], `"${name}" is a built-in tool or toolset. Choose another name`);
+      if (RESERVED_NAMES.includes(name))
+        report(['name'], `"${name}" is a built-in tool or toolset. Choose another name`);
       if (names.has(name)) report(['name'], `"${name}" is the name of an earlier MCP server or HTTP tool`);
       names.add(name);
       if (timeout !== undefined && parseDuration(timeout) === 0) report(['timeout'], 'must be more than 0');

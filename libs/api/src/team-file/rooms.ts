@@ -1,4 +1,4 @@
-import { declaredRoomProblems, ROOM_DEFAULTS } from '#lib/team';
+import { ROOM_DEFAULTS } from '#lib/team';
 import { Field, integer, name, Optional, text } from '../fields.js';
 
 export const address = text({ min: 1, max: 129 });
@@ -22,5 +22,3 @@ export class RoomFile {
   @Optional(roomMessages, ROOM_DOCS.messages) messages?: number;
   @Optional(speakingTime, ROOM_DOCS.turn_seconds) turn_seconds?: number;
 }
-
-export const roomProblems = declaredRoomProblems;

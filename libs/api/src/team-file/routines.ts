@@ -1,4 +1,4 @@
-import { declaredRoutineProblems, MAX_PROMPT_LENGTH } from '#lib/team';
+import { MAX_PROMPT_LENGTH } from '#lib/team';
 import { Field, flag, name, Optional, text } from '../fields.js';
 
 export const routinePrompt = text({ min: 1, max: MAX_PROMPT_LENGTH });
@@ -15,5 +15,3 @@ export class RoutineFile {
   @Optional(timeZone, TIME_ZONE) time_zone?: string;
   @Optional(flag, 'Left out: a routine that a person paused stays paused.') paused?: boolean;
 }
-
-export const routineProblems = declaredRoutineProblems;
