@@ -157,3 +157,9 @@ export function orNull(type: Scalar): Scalar {
 export const name = text({ min: 1, max: 64 });
 export const thread = text({ min: 1, max: 128 });
 export const id = integer({ min: 1 });
+/** The name of an account or a token, which is never part of an address. */
+export const label = matching(/^[^\p{Cc}\p{Cs}]{1,64}$/u, 'must have 1 to 64 characters, and no control characters');
+/** `name`, `team/name` or `peer:name`. */
+export const address = text({ min: 1, max: 129 });
+/** How long a request may be held open, in seconds. */
+export const wait = integer({ max: 300 });

@@ -1,16 +1,15 @@
-import { Field, flag, matching, name, oneOf, Optional, text, time } from '../fields.js';
+import { Field, flag, label, name, oneOf, Optional, text, time } from '../fields.js';
 import { operation, ROLES, type Role } from '../operation.js';
 import { Done, Page, PageRequest } from '../shapes.js';
 
-const label = matching(/^[^\p{Cc}\p{Cs}]{1,64}$/u, 'must have 1 to 64 characters, and no control characters');
-const ACCOUNT = "Another account's name, for the operator alone.";
+export const OTHER_ACCOUNT = "Another account's name, for the operator alone.";
 
 export class CreateToken {
   @Field(label, 'Who or what it is for. The log shows it as `user:NAME`.') name!: string;
   @Field(oneOf(ROLES)) role!: Role;
   @Optional(name, 'For the role `agent`: the team of the member that it serves.') team?: string;
   @Optional(name, 'For the role `agent`: that member.') agent?: string;
-  @Optional(label, ACCOUNT) account?: string;
+  @Optional(label, OTHER_ACCOUNT) account?: string;
 }
 
 export class TokenLine {

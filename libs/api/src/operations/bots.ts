@@ -1,6 +1,6 @@
 import type { JsonObject } from '#lib/json';
 import { LONGEST_NOTE_NAME, MARK_REASONS } from '#lib/team';
-import { Field, flag, id, integer, name, object, oneOf, Optional, text, thread, time } from '../fields.js';
+import { address, Field, flag, id, integer, name, object, oneOf, Optional, text, thread, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest } from '../shapes.js';
 import { AgentFile, EdgeFile } from '../team-file.js';
@@ -9,7 +9,6 @@ import { MessagePage } from './chat.js';
 import { NoteView, OfAgent } from './teams.js';
 import { GivenFile } from './workspace.js';
 
-const address = text({ min: 1, max: 129 });
 const SKILLS = 'Skills that its profile names, which are added to those of the team.';
 
 export class CreateAgent extends OfTeam {

@@ -1,14 +1,11 @@
 import type { Json, JsonObject } from '#lib/json';
 import { OUTCOMES } from '#lib/team';
-import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, thread, time } from '../fields.js';
+import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, thread, time, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
 import { AttachmentView, GivenFile } from './workspace.js';
 
 export const CHAIN_STATUSES = ['running', 'waiting', 'settled', 'failed', 'bounded', 'stopped'] as const;
-
-/** How long a request may be held open, in seconds. */
-export const wait = integer({ max: 300 });
 
 export class PostMessage extends OfTeam {
   @Field(text({ min: 1 })) text!: string;

@@ -1,15 +1,14 @@
-import { Field, flag, integer, number, oneOf, Optional, text, time, matching } from '../fields.js';
+import { Field, flag, integer, label, matching, number, oneOf, Optional, text, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest } from '../shapes.js';
+import { OTHER_ACCOUNT } from './access.js';
 
 const signed = integer({ min: -1e15, max: 1e15 });
-const account = matching(/^[^\p{Cc}\p{Cs}]{1,64}$/u, 'must have 1 to 64 characters, and no control characters');
-const ACCOUNT = "Another account's name, for the operator alone.";
 const priceName = matching(/^[^\s\p{C}]{1,265}$/u, 'must be provider/name, provider/*, tool:name or tool:*');
 const PRICE_NAME = '`provider/name`, `provider/*`, `tool:name` or `tool:*`.';
 
 export class OfCredit {
-  @Optional(account, ACCOUNT) account?: string;
+  @Optional(label, OTHER_ACCOUNT) account?: string;
 }
 
 export class TopUp extends OfCredit {
@@ -26,7 +25,7 @@ export class CreditView {
 }
 
 export class ListLedger extends PageRequest {
-  @Optional(account, ACCOUNT) account?: string;
+  @Optional(label, OTHER_ACCOUNT) account?: string;
 }
 
 export class LedgerLine {

@@ -1,7 +1,6 @@
-import { Field, id, integer, object, Optional, orNull, text, time } from '../fields.js';
+import { Field, id, integer, object, Optional, orNull, text, time, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { OfTeam } from '../shapes.js';
-import { wait } from './chat.js';
 
 export class ListEvents extends OfTeam {
   @Optional(integer(), 'The `seq` of the last event that you have. Default 0.') after?: number;

@@ -1,8 +1,7 @@
 import { MISSION_KINDS, MISSION_MODES, type Kind, type Mode } from '#lib/team';
-import { duration, Field, flag, integer, name, number, oneOf, Optional, text } from '../fields.js';
+import { duration, Field, flag, integer, name, number, oneOf, Optional, text, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest } from '../shapes.js';
-import { wait } from './chat.js';
 import { playbookOperations } from './missions/playbook.js';
 import { MissionLine, MissionView } from './missions/views.js';
 

@@ -1,7 +1,6 @@
-import { Field, flag, integer, matching, name, oneOf, Optional, text, time } from '../fields.js';
+import { Field, flag, integer, matching, name, oneOf, Optional, text, time, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest, TeamPageRequest } from '../shapes.js';
-import { wait } from './chat.js';
 
 export const RUN_STATUSES = ['running', 'waiting', 'answered', 'input_required', 'failed', 'stopped'] as const;
 export type PeerRunStatus = (typeof RUN_STATUSES)[number];

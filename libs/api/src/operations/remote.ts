@@ -1,8 +1,7 @@
 import type { Json, JsonObject } from '#lib/json';
-import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, time } from '../fields.js';
+import { Field, flag, id, integer, json, name, object, oneOf, Optional, text, time, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { OfTeam } from '../shapes.js';
-import { wait } from './chat.js';
 import { OfAgent } from './teams.js';
 
 export const LEASE = 'Says that you hold it. Once it has lapsed, whatever you send with it is refused.';

@@ -1,9 +1,9 @@
 import type { JsonObject } from '#lib/json';
 import { ROOM_ENDINGS, SEAT_OUTCOMES, type RoomEnding, type SeatOutcome } from '#lib/team';
-import { Field, flag, id, integer, name, object, oneOf, Optional, text, time } from '../fields.js';
+import { address, Field, flag, id, integer, name, object, oneOf, Optional, text, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
-import { address, ROOM_DOCS as DOCS, roomMessages, roomTopic, rounds, speakingTime } from '../team-file/rooms.js';
+import { ROOM_DOCS as DOCS, roomMessages, roomTopic, rounds, speakingTime } from '../team-file/rooms.js';
 import { MessagePage } from './chat.js';
 import { GivenFile } from './workspace.js';
 

@@ -1,8 +1,7 @@
 import type { JsonObject } from '#lib/json';
-import { duration, Field, flag, id, name, object, Optional, text } from '../fields.js';
+import { duration, Field, flag, id, name, object, Optional, text, wait } from '../fields.js';
 import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest } from '../shapes.js';
-import { wait } from './chat.js';
 import { EndCall, HeldCall, Lease, ToolView, Work } from './remote.js';
 
 export class OfTool {

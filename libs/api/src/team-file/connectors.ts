@@ -37,7 +37,7 @@ export class McpServerFile {
 export class HttpToolFile {
   @Field(
     matching(/^[a-zA-Z_][\w-]{0,63}$/, 'must be a letter and up to 63 more letters, digits, "_" or "-"'),
-    'What an agent lists in its tools.',
+    'What an agent lists in its tools. Not the name of a built-in tool or toolset.',
   )
   name!: string;
   @Field(text({ min: 1, max: 4000 }), 'What the model is told about it.') description!: string;

@@ -1,7 +1,6 @@
 import { ROOM_DEFAULTS } from '#lib/team';
-import { Field, integer, name, Optional, text } from '../fields.js';
+import { address, Field, integer, name, Optional, text } from '../fields.js';
 
-export const address = text({ min: 1, max: 129 });
 export const roomTopic = text({ max: 2000 });
 export const rounds = integer({ min: 1, max: 20 });
 export const roomMessages = integer({ min: 1, max: 100 });

@@ -7,6 +7,11 @@ import type { TeamEvent, TeamEvents } from '#lib/team';
 const PAGE_CHARACTERS = 2 * 1024 * 1024;
 const EVENTS_PER_READ = 50;
 
+interface Paged<Item> {
+  items: Item[];
+  next: string | null;
+}
+
 function badCursor(): Refusal {
   return new Refusal('invalid', 'after must be the "next" of an earlier page.');
 }
@@ -38,8 +43,16 @@ export async function page<Row, Item>(
   fetch: (limit: number) => Promise<Row[]>,
   cursor: (row: Row) => string | number,
   view: (row: Row) => Item,
-): Promise<{ items: Item[]; next: string | null }> {
-  const rows = await fetch(limit + 1);
+): Promise<Paged<Item>> {
+  return pageOf(await fetch(limit + 1), limit, cursor, view);
+}
+
+function pageOf<Row, Item>(
+  rows: Row[],
+  limit = DEFAULT_PAGE,
+  cursor: (row: Row) => string | number,
+  view: (row: Row) => Item,
+): Paged<Item> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(view), next: last === undefined ? null : String(cursor(last)) };
 }
@@ -50,13 +63,23 @@ export function pageByName<Row, Item>(
   rows: Iterable<Row>,
   nameOf: (row: Row) => string,
   view: (row: Row) => Item,
-): Promise<{ items: Item[]; next: string | null }> {
+): Paged<Item> {
   const [after] = positionAfter(request.after, ['']);
   const rest = [...rows].filter((row) => nameOf(row) > after).sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
-  return page(
-    request,
-    () => Promise.resolve(rest),
-    (row) => opaque([nameOf(row)]),
+  return pageOf(rest, request.limit, (row) => opaque([nameOf(row)]), view);
+}
+
+/** A page of things that a team holds in the order of their IDs. Only those on the page are viewed. */
+export function pageById<Row extends { id: Seq }, Item>(
+  request: { limit?: number; after?: string },
+  rows: Iterable<Row>,
+  view: (row: Row) => Item,
+): Paged<Item> {
+  const after = numberAfter(request.after) ?? 0;
+  return pageOf(
+    [...rows].filter(({ id }) => id > after),
+    request.limit,
+    ({ id }) => id,
     view,
   );
 }
@@ -67,7 +90,7 @@ export async function eventPage<Type extends keyof TeamEvents, Item>(
   host: TeamHost,
   find: (limit: number) => Promise<Seq[]>,
   view: (event: TeamEvent<Type>) => Item,
-): Promise<{ items: Item[]; next: string | null }> {
+): Promise<Paged<Item>> {
   const seqs = await find(limit + 1);
   const items: Item[] = [];
   let size = 0;

@@ -13,7 +13,7 @@ import {
 import { postWithFiles } from '../workbench/attachments.js';
 import { chatHandlers } from './chat.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
-import { numberAfter, page } from './paging.js';
+import { pageById } from './paging.js';
 
 function savedView(
   team: Team,
@@ -54,22 +54,8 @@ async function locateAll(team: TeamContext, members: string[], seated: string[] 
 }
 
 export const roomHandlers: Handlers<typeof roomOperations> = {
-  'room.list'(request, team) {
-    const after = numberAfter(request.after) ?? 0;
-    const fetch = (limit: number): Promise<{ id: number; view: RoomView }[]> =>
-      team.read((state) =>
-        [...state.rooms.all.values()]
-          .filter(({ id }) => id > after)
-          .slice(0, limit)
-          .map((room) => ({ id: room.id, view: roomView(state, room) })),
-      );
-    return page(
-      request,
-      fetch,
-      ({ id }) => id,
-      ({ view }) => view,
-    );
-  },
+  'room.list': (request, team) =>
+    team.read((state) => pageById(request, state.rooms.all.values(), (room) => roomView(state, room))),
 
   'room.get': ({ room }, team) => team.read((state) => roomView(state, requireRoom(state, room))),
 

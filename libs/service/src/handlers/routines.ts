@@ -1,4 +1,4 @@
-import type { OfRoutine, routineOperations, RoutineView, SavedRoutine } from '#lib/api';
+import type { OfRoutine, routineOperations, SavedRoutine } from '#lib/api';
 import { findRuns, readRoutines } from '#lib/projections';
 import { known, Refusal } from '#lib/rules';
 import {
@@ -15,7 +15,7 @@ import {
 } from '#lib/team';
 import { routineView, rowView, runView, savedView, UPCOMING } from '../routines/views.js';
 import { DONE, iso, type Handlers, type TeamContext } from './context.js';
-import { eventPage, numberAfter, opaque, page, positionAfter } from './paging.js';
+import { eventPage, numberAfter, opaque, page, pageById, positionAfter } from './paging.js';
 
 function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoutine {
   const { data, time } = known(eventOf(events, 'routine.saved'), 'routine');
@@ -46,22 +46,12 @@ export const routineHandlers: Handlers<typeof routineOperations> = {
     );
   },
 
-  'routine.list'({ agent, ...request }, team) {
-    const after = numberAfter(request.after) ?? 0;
-    const fetch = (limit: number): Promise<{ id: number; view: RoutineView }[]> =>
-      team.read((state) =>
-        (agent === undefined ? [...state.routines.all.values()] : routinesOfMember(state, requireMember(state, agent)))
-          .filter(({ id }) => id > after)
-          .slice(0, limit)
-          .map((routine) => ({ id: routine.id, view: routineView(state, routine, team.parts.clock.now()) })),
-      );
-    return page(
-      request,
-      fetch,
-      ({ id }) => id,
-      ({ view }) => view,
-    );
-  },
+  'routine.list': ({ agent, ...request }, team) =>
+    team.read((state) => {
+      const routines =
+        agent === undefined ? state.routines.all.values() : routinesOfMember(state, requireMember(state, agent));
+      return pageById(request, routines, (routine) => routineView(state, routine, team.parts.clock.now()));
+    }),
 
   'routine.get': (name, team) =>
     team.read((state) => routineView(state, requireRoutine(state, name), team.parts.clock.now())),
