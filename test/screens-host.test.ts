@@ -48,7 +48,7 @@ describeWith(DESKTOP, 'a screen that cannot start', () => {
     ['too little memory', { screen: { min_free_memory_mb: 1e9 } }, /Only \d+ MB of memory are free.*1000000000/],
     [
       'missing packages',
-      { screen: { ...ON_HOST, auto_start: true }, env: { PATH: '/nowhere' } },
+      { screen: { ...ON_HOST, auto_start: true }, env: { PATH: '/nowhere', MUSTER_TRUST_HOST_SCREENS: 'true' } },
       /server lacks these programs: Xvnc.*muster screen install.*tigervnc-standalone-server/,
     ],
     ['a broken sandbox', { env: { PATH: '/nowhere' } }, /cannot hold a screen.*bwrap was not found/],
@@ -91,6 +91,18 @@ describeWith(DESKTOP, 'a screen that cannot start', () => {
     const isRoot = process.getuid() === 0;
     expect([code, readFileSync(log, 'utf8').includes('install -y')]).toEqual(isRoot ? [0, true] : [1, false]);
   });
+});
+
+it.each([
+  ['it is placed there', ON_HOST, {}],
+  ['there is no sandbox', {}, { MUSTER_SANDBOX: 'host' }],
+])('asks before a desktop on the host is used, when %s', async (_, screen, env) => {
+  const { call, server } = await shop({ screen: { ...screen, auto_start: true }, env });
+  await call('message.post', { team: 'shop', text: JSON.stringify(['computer_use', { action: 'key', text: 'a' }]) });
+  expect(await eventually(async () => (await call('approval.list', {})).items[0])).toMatchObject({
+    tool: 'computer_use',
+  });
+  expect(processesIn(server.config.data)).toEqual([]);
 });
 
 it('tells whoever runs a team that a bot waits at its screen', async () => {

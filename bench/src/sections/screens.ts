@@ -59,7 +59,8 @@ async function measure(place: Place): Promise<Figures> {
   const gaps: number[] = [];
   const model = photographer(gaps);
   const muster = await Muster.open({
-    ...{ store: { file: join(data, 'muster.db') }, data, secret: SECRET, token: TOKEN, env: {} },
+    ...{ store: { file: join(data, 'muster.db') }, data, secret: SECRET, token: TOKEN },
+    env: { MUSTER_TRUST_HOST_SCREENS: 'true' },
     providers: { bench: () => model },
   });
   try {

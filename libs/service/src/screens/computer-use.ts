@@ -55,9 +55,10 @@ async function perform({ hands, site }: Computer, given: Action, signal: AbortSi
 }
 
 export function computerUse(seat: Seat): OutsideTool {
+  const isOff = (running: Computer | undefined): boolean => running?.headless !== false && !seat.mayStart();
   const choose = (running: Computer | undefined): 'desktop' => {
-    if (running?.headless === false || seat.mayStart()) return 'desktop';
-    throw new Error(IS_OFF);
+    if (isOff(running)) throw new Error(IS_OFF);
+    return 'desktop';
   };
   return outsideTool<Action>({
     name: 'computer_use',
@@ -78,6 +79,7 @@ export function computerUse(seat: Seat): OutsideTool {
     },
     timeout: TOOL_TIME,
     problem: (args) => lacking(NEEDS, args),
+    obstacle: () => Promise.resolve(isOff(seat.running()) ? IS_OFF : undefined),
     run: (action, context) =>
       seat.use(context.signal, choose, async (computer, signal) => {
         await perform(computer, action, signal);

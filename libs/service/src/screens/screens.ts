@@ -4,7 +4,7 @@ import type { TeamHost } from '#lib/projections';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
 import { Sandbox } from '#lib/sandbox';
 import { Computer, Leftovers, requireReady, type Site } from '#lib/screens';
-import { wholeFrom } from '#lib/settings';
+import { isOn, wholeFrom } from '#lib/settings';
 import { findMember, hasComputer, needsApproval, screenSettingsOf, type Member } from '#lib/team';
 import type { OutsideTool, ToolScope } from '#lib/tools';
 import { FIRST_ACCOUNT } from '../access/roles.js';
@@ -39,6 +39,7 @@ export class Screens extends Feature {
   private readonly proven = new Set<Sandbox>();
   private readonly host: Sandbox;
   private readonly most: number;
+  private readonly isHostTrusted: boolean;
   private running = 0;
   private unwatch: (() => void) | undefined;
   private isClosed = false;
@@ -48,6 +49,7 @@ export class Screens extends Feature {
     const { env } = parts.options;
     this.host = new Sandbox({ env: { ...env, MUSTER_SANDBOX: 'host' }, guard: parts.models.guard });
     this.most = wholeFrom(env, 'MUSTER_MAX_SCREENS') ?? DEFAULT_MOST;
+    this.isHostTrusted = isOn(env, 'MUSTER_TRUST_HOST_SCREENS');
   }
 
   private get terminal(): Sandbox {
@@ -58,7 +60,7 @@ export class Screens extends Feature {
     if (!hasComputer(scope.member.profile)) return [];
     const hosts = this.isOnHost(scope) ? 'any address' : hostsOf(scope).join(', ') || 'no host yet';
     // The desktop has a terminal, which must be no way round the approval of commands.
-    const gated = needsApproval(scope.member, TERMINAL);
+    const gated = (this.isOnHost(scope) && !this.isHostTrusted) || needsApproval(scope.member, TERMINAL);
     let made = this.made.get(scope.member);
     if (made?.hosts !== hosts || made.gated !== gated) {
       const seat = this.seatOf(scope);
@@ -159,6 +161,7 @@ export class Screens extends Feature {
     const { team, member } = scope;
     return {
       mayStart: () => !this.isOnHost(scope) || screenSettingsOf(member).auto_start,
+      running: () => this.deskOf(scope).computer,
       use: (signal, choose, action) => {
         if (team.screens.held.has(member.id)) throw new Error(HUMAN_HAS_CONTROL);
         return this.deskOf(scope).use('bot', signal, async (cut) => {

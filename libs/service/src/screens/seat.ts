@@ -6,6 +6,7 @@ import type { Choose } from './desk.js';
 export interface Seat {
   /** Whether the bot may start its desktop itself. */
   mayStart(): boolean;
+  running(): Computer | undefined;
   /** Starts what `choose` asks for, given what runs, and acts on it. Fails while a person holds the screen. */
   use<T>(
     signal: AbortSignal,
