@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { teamStream } from '#lib/service';
 import { cli } from './harness/cli.js';
 import { exportLines, newsroomAtWork, readModelsOf } from './harness/history.js';
 import { call } from './harness/mock-model.js';
@@ -90,6 +91,21 @@ function onEitherStore(environment) {
     await muster.call('team.erase', { team });
     await muster.call('team.erase', { team });
     expect(await muster.events(team)).toMatchObject([record, { seq: 2, type: 'team.erased' }]);
+  });
+
+  it('erases a team whose log is too damaged to load, and frees its name', async () => {
+    const { muster, team } = await newsroomAtWork({ env: await environment() });
+    const { store, runtime } = muster.server.muster.parts;
+    const { id } = await muster.call('team.get', { team });
+    await runtime.offline(teamStream('main', team), async () => {
+      await store.sql`DELETE FROM snapshots`;
+      await store.sql`DELETE FROM commits WHERE stream = ${id} AND first_seq = 1`;
+    });
+    await expect(muster.call('team.get', { team })).rejects.toMatchObject({ code: 'damaged' });
+    const erased = await muster.call('team.erase', { team });
+    expect(await muster.events(team)).toMatchObject([{ seq: 1, type: 'team.erased', data: erased }]);
+    await muster.team(team, ['editor']);
+    expect(await muster.run(team, 'Hello')).toMatchObject({ status: 'settled' });
   });
 
   it('erasing a log that has lost its beginning still leaves the record', async () => {

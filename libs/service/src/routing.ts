@@ -3,9 +3,10 @@ import { definitionFrom, isChange, operations, type OperationName } from '#lib/a
 import { NEVER } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
-import { Refusal, RUNTIME } from '#lib/rules';
+import { isRefusal, Refusal, RUNTIME } from '#lib/rules';
 import { DEFAULT_TEAM, fold } from '#lib/team';
 import { requestKey, type AnyHandler } from './admission.js';
+import { eraseTeam } from './handlers/audit.js';
 import { TeamContext, teamStream, type Caller } from './handlers/context.js';
 import { handlers } from './handlers/index.js';
 import type { Parts } from './parts.js';
@@ -70,7 +71,14 @@ async function runOnStream(
   const handler = handlers[operation] as AnyHandler | undefined;
   if (!handler)
     throw new Refusal('unavailable', `The node that holds this team is too old for ${operation}. Try again.`);
-  const host: TeamHost = await parts.runtime.host(stream);
+  const caller = { principal, request: key, traceparent, parts, signal };
+  let host: TeamHost;
+  try {
+    host = await parts.runtime.host(stream);
+  } catch (error) {
+    if (operation === 'team.erase' && isRefusal(error, 'damaged')) return eraseTeam(caller, team);
+    throw error;
+  }
   // Every account has a default team, which is first written down when it is first asked for.
   if (host.state.born === 0 && fold(team) === DEFAULT_TEAM) {
     host.report({
@@ -79,5 +87,5 @@ async function runOnStream(
       data: definitionFrom({ name: DEFAULT_TEAM }, parts.options.caps),
     });
   }
-  return handler(input, new TeamContext({ principal, request: key, traceparent, parts, signal }, host, team));
+  return handler(input, new TeamContext(caller, host, team));
 }

@@ -1,6 +1,7 @@
-import type { auditOperations } from '#lib/api';
+import type { auditOperations, OutputOf } from '#lib/api';
 import * as audit from '#lib/audit';
 import { origin, type Head } from '#lib/log';
+import type { TeamHost } from '#lib/projections';
 import { Refusal } from '#lib/rules';
 import { everyFeature } from '../feature.js';
 import { noSuchTeam, teamStream, type RequestContext, type Handlers } from './context.js';
@@ -23,6 +24,20 @@ function once<T extends object>(caller: RequestContext, change: (actor: string) 
   const { parts, principal, request } = caller;
   const run = (): Promise<T> => change(`user:${principal.name}`);
   return request ? (parts.storedAnswers.once(principal.account, request, parts.clock.now(), run) as Promise<T>) : run();
+}
+
+/** A team whose log is too damaged to load has no `host`, and so cannot give back the credit that it holds. */
+export function eraseTeam(caller: RequestContext, name: string, host?: TeamHost): Promise<OutputOf<'team.erase'>> {
+  const { parts, principal } = caller;
+  const stream = teamStream(principal.account, name);
+  return once(caller, async (actor) => {
+    if (host?.state.seq === 0) throw noSuchTeam(name);
+    if (host) await parts.features.credits.settle(host);
+    const { events, hash } = await audit.erase(parts.runtime, { stream, name, actor });
+    // The workspace goes last, once the programs that write to it have stopped.
+    for (const feature of everyFeature(parts).reverse()) await feature.erased?.(stream, name);
+    return { events, hash };
+  });
 }
 
 export const auditHandlers: Handlers<typeof auditOperations> = {
@@ -60,15 +75,7 @@ export const auditHandlers: Handlers<typeof auditOperations> = {
       return { team: name, at: await audit.fork(parts.runtime, source, at, { stream: host.stream, name, actor }) };
     }),
 
-  'team.erase': ({ team: name }, { caller, parts, host }) =>
-    once(caller, async (actor) => {
-      if (host.state.seq === 0) throw noSuchTeam(name);
-      await parts.features.credits.settle(host);
-      const { events, hash } = await audit.erase(parts.runtime, { stream: host.stream, name, actor });
-      // The workspace goes last, once the programs that write to it have stopped.
-      for (const feature of everyFeature(parts).reverse()) await feature.erased?.(host.stream, name);
-      return { events, hash };
-    }),
+  'team.erase': ({ team }, { caller, host }) => eraseTeam(caller, team, host),
 
   async 'team.rebuild'({ team: name }, { parts, host }) {
     if (host.state.seq === 0) throw noSuchTeam(name);
