@@ -13,7 +13,8 @@ const isMissing = ([path, { version, optional }]) => path && !optional && instal
 
 if (Object.entries(packagesIn('package-lock.json')).some(isMissing)) {
   console.error('Installing dependencies and building. The first time, this can take a few minutes.');
-  run('npm ci --include=dev');
+  // Five packages that work on Node 20 declare that they need 22, which would fill the first screen with warnings.
+  run('npm ci --include=dev --loglevel=error');
 } else {
   run('npm run --silent build');
 }
