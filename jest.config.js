@@ -23,8 +23,9 @@ export default {
       },
     ],
   },
-  // Tests mostly wait for servers, so even two cores are shared well. Jest keeps every ES module that it has loaded.
-  maxWorkers: Math.max(2, Math.min(4, availableParallelism() - 1)),
+  testSequencer: '<rootDir>/test/harness/slowest-first.mjs',
+  // Tests often wait for servers, so three workers keep two cores busy. Jest keeps every ES module that it has loaded.
+  maxWorkers: Math.min(4, availableParallelism() + 1),
   workerIdleMemoryLimit: '1GB',
   testTimeout: 120_000,
 };
