@@ -78,12 +78,18 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     await act('scroll', { x: 500, y: 400, direction: 'up', amount: 1 });
     await typed('up');
 
-    // The first entry of the menu is a terminal, which starts in the workspace.
-    await act('click', { x: 50, y: 12 });
-    await act('click', { x: 50, y: 40 });
-    await eventually(() => processesIn(muster.server.config.data).some(({ name }) => name === 'bash'));
-    await act('wait');
-    const file = (path) => eventually(() => call('workspace.read', { team: 'shop', path }));
+    // The first entry of the menu is a terminal, which starts in the workspace. A click or a key that comes before
+    // its window is lost.
+    const read = (path) => call('workspace.read', { team: 'shop', path });
+    const hasShell = () => processesIn(muster.server.config.data).some(({ name }) => name === 'bash');
+    await eventually(async () => {
+      await act('key', { text: 'Escape' });
+      await act('click', { x: 50, y: 12 });
+      await act('click', { x: 50, y: 40 });
+      return eventually(hasShell, 15_000);
+    });
+    await eventually(() => act('type', { text: '\ntouch ready\n' }).then(() => read('ready')));
+    const file = (path) => eventually(() => read(path));
     for (const layout of ['ru', 'de']) {
       await act('type', { text: `setxkbmap ${layout} && touch ${layout}\n` });
       await file(layout);
