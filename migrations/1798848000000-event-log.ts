@@ -1,12 +1,8 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import { createTable, dropTables } from './tables.js';
 
-/** Most commits are long enough for Postgres to compress them, and its default method costs more than the insert. */
-const FASTER_COMPRESSION = `DO $$ BEGIN
-  IF EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)) THEN
-    EXECUTE 'ALTER TABLE commits ALTER COLUMN events SET COMPRESSION lz4';
-  END IF;
-END $$`;
+/** Commits come compressed, and one that fits a page is quicker to write and to read there. */
+const AS_THEY_COME = 'ALTER TABLE commits ALTER COLUMN events SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)';
 
 export class EventLog1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
@@ -33,10 +29,10 @@ export class EventLog1798848000000 implements MigrationInterface {
         format: 'bigint',
         hash: 'text',
         marks: 'text',
-        events: 'text',
+        events: 'bytes',
       },
     });
-    if (runner.dataSource.options.type === 'postgres') await runner.query(FASTER_COMPRESSION);
+    if (runner.dataSource.options.type === 'postgres') await runner.query(AS_THEY_COME);
     await createTable(runner, 'blobs', {
       key: ['owner', 'digest'],
       columns: { owner: 'text', digest: 'text', content: 'text' },

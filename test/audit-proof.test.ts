@@ -1,9 +1,10 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
 import { ExportFile, replay, replayTeam, Signer, StoredLog } from '#lib/audit';
-import { decode, encode, origin, sealLines } from '#lib/log';
+import { decode, encode, linesOf, origin, sealLines } from '#lib/log';
 import { teamStream } from '#lib/service';
 import { teamRules } from '#lib/team';
 import { auditStore, skipAudit } from './harness/audit.js';
+import { editStored } from './harness/commits.js';
 import { exportLines, fileOf, newsroomAtWork } from './harness/history.js';
 import { seeded } from './harness/waiting.js';
 
@@ -16,7 +17,7 @@ async function rewrite({ server }, change) {
   const { store, runtime } = server.muster.parts;
   await runtime.projected('main');
   const rows = await store.sql`SELECT events FROM commits WHERE stream = ${STREAM} ORDER BY first_seq`;
-  const events = change(rows.flatMap((row) => row.events.split('\n')).map(decode));
+  const events = change(rows.flatMap(linesOf).map(decode));
   await store.sql`DELETE FROM commits WHERE stream = ${STREAM}`;
   await store.sql`UPDATE streams SET projected = 0`;
   await store.append([
@@ -185,7 +186,7 @@ it('names what was changed or lost in the store', async () => {
   await store.sql`UPDATE blobs SET content = replace(content, 'You are editor', 'You are boss')`;
   expect(await flaw()).toMatchObject({ message: expect.stringMatching(/prompt blob \S+ was changed/) });
   await store.sql`UPDATE blobs SET content = replace(content, 'You are boss', 'You are editor')`;
-  await store.sql`UPDATE commits SET events = replace(events, '"agent":"writer","thread":"main","tool"', '"agent":"editor","thread":"main","tool"')`;
+  await editStored(store, '"agent":"writer","thread":"main","tool"', '"agent":"editor","thread":"main","tool"');
   expect(await flaw()).toMatchObject({ seq: gate.seq });
   await expect(exportLines(muster, team)).rejects.toMatchObject({ code: 'damaged' });
   await expect(auditStore(store)).rejects.toThrow('does not verify');

@@ -1,5 +1,6 @@
 import { teamStream } from '#lib/service';
 import { skipAudit } from './harness/audit.js';
+import { editStored } from './harness/commits.js';
 import { newsroomAtWork, readModelsOf } from './harness/history.js';
 import { call } from './harness/mock-model.js';
 import { startNats } from './harness/nats.js';
@@ -86,7 +87,7 @@ it('leaves a damaged team its read models, and rebuilds the others', async () =>
   const { muster, team } = await newsroomAtWork();
   await muster.team('other', ['bot']);
   const before = await readModelsOf(muster, team);
-  await muster.server.muster.parts.store.sql`UPDATE commits SET events = replace(events, 'batteries', 'bicycles')`;
+  await editStored(muster.server.muster.parts.store, 'batteries', 'bicycles');
   const { damaged, streams } = await muster.call('audit.rebuild', {});
   expect(damaged).toEqual([expect.stringMatching(/^team newsroom: The log is damaged at event \d+/)]);
   expect(streams).toBeGreaterThan(0);

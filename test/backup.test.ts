@@ -8,6 +8,7 @@ import { openStore } from '#lib/log';
 import { skipAudit } from './harness/audit.js';
 import { scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
+import { editStored } from './harness/commits.js';
 import { newsroomAtWork, readModelsOf } from './harness/history.js';
 import { startPostgres } from './harness/postgres.js';
 import { describeWith } from './harness/programs.js';
@@ -152,7 +153,7 @@ it('saves the other teams when one is damaged, and says which', async () => {
   skipAudit();
   const { muster } = await newsroomAtWork();
   await muster.team('other', ['bot']);
-  await muster.server.muster.parts.store.sql`UPDATE commits SET events = replace(events, 'batteries', 'bicycles')`;
+  await editStored(muster.server.muster.parts.store, 'batteries', 'bicycles');
   const { summary, bytes } = await backupOf(muster);
   expect(summary.damaged).toEqual([expect.stringMatching('^team newsroom: ')]);
   expect((await (await restored(bytes)).call('audit.verify', { team: 'other' })).ok).toBe(true);

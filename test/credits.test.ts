@@ -1,3 +1,4 @@
+import { linesOf } from '#lib/log';
 import { VirtualClock } from '#lib/runtime';
 import { teamStream } from '#lib/service';
 import { auditStoreAt } from './harness/audit.js';
@@ -235,7 +236,7 @@ describeWith(['postgres', 'nats-server'], 'on two nodes', () => {
       "SELECT events FROM commits JOIN streams ON id = stream WHERE kind = 'account' ORDER BY first_seq",
     );
     let free = 0;
-    for (const [, type, , , , , data] of commits.flatMap(({ events }) => events.split('\n').map(JSON.parse))) {
+    for (const [, type, , , , , data] of commits.flatMap(linesOf).map(JSON.parse)) {
       if (type === 'balance.topped_up') free += data.amount;
       if (type === 'allowance.lent') free -= data.amount;
       if (type === 'allowance.settled') free += data.returned;

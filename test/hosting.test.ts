@@ -3,6 +3,7 @@ import { VirtualClock } from '#lib/runtime';
 import { teamStream } from '#lib/service';
 import { teamRules } from '#lib/team';
 import { atEnd } from './harness/cleanup.js';
+import { editStored } from './harness/commits.js';
 import { call } from './harness/mock-model.js';
 import { serve } from './harness/server.js';
 import { eventually, latch } from './harness/waiting.js';
@@ -143,7 +144,7 @@ it('sets a damaged team aside, and serves the others', async () => {
   const { runtime, store } = partsOf(muster);
   const red = teamStream('main', 'red');
   const edit = (from, to) =>
-    runtime.offline(red, () => store.sql`UPDATE commits SET events = replace(events, ${from}, ${to})`);
+    runtime.offline(red, () => editStored(store, from, to));
 
   await edit('"author":"user","text":"pay 10"', '"author":"user","text":"pay 99"');
   await expect(muster.call('team.get', { team: 'red' })).rejects.toMatchObject({

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { uncompressSync } from 'snappy';
 import { cli } from './harness/cli.js';
 import { MODULES, reference, site } from './harness/connectors.js';
 import { chat, endpoint, refusal, toolDelta } from './harness/endpoint.js';
@@ -82,7 +83,9 @@ describeWith(['bwrap'], 'a planted secret', () => {
       team: JSON.stringify(await api.call('team.export', { team: 'lab' })),
       agent: JSON.stringify(await api.call('agent.export', { team: 'lab', agent: 'tech' })),
       preset: (preset[0] === 0x1f ? gunzipSync(preset) : preset).toString(),
-      backup: gunzipSync(readFileSync(join(muster.folder, 'all.gz'))).toString(),
+      backup: gunzipSync(readFileSync(join(muster.folder, 'all.gz')))
+        .toString()
+        .replace(/"events":\{"base64":"(.*?)"/g, (_, packed) => uncompressSync(Buffer.from(packed, 'base64'))),
       prompts: JSON.stringify(model.requests.map(({ body }) => body)),
       printed: printed.join(),
     };

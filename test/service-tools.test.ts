@@ -1,3 +1,4 @@
+import { linesOf } from '#lib/log';
 import { VirtualClock } from '#lib/runtime';
 import { teamStream } from '#lib/service';
 import { accountStream } from '../libs/service/src/toolbox.js';
@@ -172,7 +173,7 @@ describeWith(['postgres', 'nats-server'], 'a letter to a stream on another node'
     const commits = await postgres.query('SELECT events FROM commits WHERE stream = $1', [account.id]);
     expect(
       commits
-        .map(({ events }) => events)
+        .flatMap(linesOf)
         .join()
         .match(/"letter\.received"/g),
     ).toHaveLength(1);
@@ -187,7 +188,7 @@ describeWith(['postgres', 'nats-server'], 'a team that cannot be reached', () =>
       MUSTER_NATS_URL: nats.url,
       MUSTER_SECRET: 'a-secret-for-this-test',
     };
-    const [near, far] = [await serve({ behave, env, lease: 2000 }), await serve({ behave, env, lease: 2000 })];
+    const [near, far] = [await serve({ behave, env, lease: 4000 }), await serve({ behave, env, lease: 4000 })];
     await eventually(() => [near, far].every(({ server }) => server.muster.parts.runtime.shardsHeld === 32));
     await near.call('tool.offer', refund);
     await near.call('tool.trust', { name: 'refund', trusted: true });

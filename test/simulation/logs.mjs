@@ -1,8 +1,9 @@
 // How the checker reads a log: from the stored text, with none of Muster's code.
+import { uncompressSync } from 'snappy';
 
 /** `commit` is the position of the first event that was stored together with this one. */
 export function eventsIn({ first_seq: commit, events }) {
-  return events.split('\n').map((line) => {
+  return uncompressSync(events).toString().split('\n').map((line) => {
     const [seq, type, time, cause, actor, chain, data, input] = JSON.parse(line);
     return { seq, type, time, cause, actor, chain, data, input, commit };
   });

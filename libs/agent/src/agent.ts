@@ -1,20 +1,21 @@
-import { createActor, type ActorRefFrom } from 'xstate';
+import { createActor } from 'xstate';
 import type { TeamHost } from '#lib/projections';
 import type { Member } from '#lib/team';
 import { Desk } from './desk.js';
 import type { Job } from './job.js';
-import { agentMachine, type SeatActor } from './machines.js';
+import { agentMachine, type AgentActor, type SeatActor } from './machines.js';
 
 /** A member that is live on this node: its actor, and what it keeps between calls. */
 export class Agent {
   readonly desk: Desk;
-  private readonly actor: ActorRefFrom<typeof agentMachine>;
-  private readonly free: SeatActor[] = [];
+  private readonly actor: AgentActor;
+  private readonly free: SeatActor[];
   private seats = 0;
 
   constructor(host: TeamHost, member: Member, perform: (job: Job) => void) {
     this.desk = new Desk(host, member);
     this.actor = createActor(agentMachine, { input: { perform } }).start();
+    this.free = [this.actor];
   }
 
   takeSeat(): SeatActor {

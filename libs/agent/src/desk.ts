@@ -63,16 +63,22 @@ export class Desk {
     const kept = this.takeOut(thread);
     const isNew = this.complete && !this.threads.has(thread);
     this.note(thread);
-    const transcript = kept?.transcript ?? new Transcript((seqs) => this.host.journal.at(seqs));
+    const transcript = kept?.transcript ?? new Transcript(this.host.journal);
     if (kept || isNew) await transcript.extend([...(kept?.unread ?? []), ...own]);
     else await this.rebuild(transcript, turn, own);
     if (turn.call?.id === call) this.keep(thread, transcript);
     return transcript;
   }
 
+  /** By the member's next turn, the last events of this one may have to be read back from the store. */
   turnEnded({ data: { thread, entries } }: TeamEvent<'turn.ended'>): void {
-    this.kept.get(thread)?.unread.push(...entries);
     this.note(thread);
+    const kept = this.kept.get(thread);
+    if (!kept) return;
+    const { transcript, unread } = kept;
+    const before = transcript.bytes;
+    if (unread.length > 0 || !transcript.extendNow(entries)) unread.push(...entries);
+    this.keptBytes += transcript.bytes - before;
   }
 
   private async rebuild(transcript: Transcript, { id, chain }: Turn, own: Seq[]): Promise<void> {

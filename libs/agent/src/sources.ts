@@ -1,8 +1,12 @@
 import { known, type Seq } from '#lib/rules';
 import type { TeamEvent, TeamEvents } from '#lib/team';
 
-/** Fetches durable events by position, in the order asked for. */
-export type ReadEvents = (seqs: Seq[]) => Promise<TeamEvent[]>;
+/** Where a team's durable events are found by position. */
+export interface EventSource {
+  at(seqs: Seq[]): Promise<TeamEvent[]>;
+  /** One that is at hand without a read. */
+  peek?(seq: Seq): TeamEvent | undefined;
+}
 
 /** The other events that it takes to put this one into a transcript. */
 function referencesOf(event: TeamEvent): Seq[] {
@@ -29,21 +33,37 @@ function referencesOf(event: TeamEvent): Seq[] {
 /** A transcript's entries with all that they refer to. However long it is, that takes at most four reads. */
 export class Sources {
   private readonly events = new Map<Seq, TeamEvent>();
+  private readonly missing: Seq[] = [];
 
-  static async of(entries: Seq[], read: ReadEvents): Promise<Sources> {
-    const sources = new Sources();
-    for (let wanted = entries; wanted.length > 0;) {
-      const referred = new Set<Seq>();
-      for (const event of await read(wanted)) {
-        sources.events.set(event.seq, event);
-        for (const seq of referencesOf(event)) referred.add(seq);
-      }
-      wanted = [...referred].filter((seq) => !sources.events.has(seq));
-    }
-    return sources;
+  /** It begins with those that are at hand. */
+  constructor(
+    readonly entries: Seq[],
+    private readonly log: EventSource,
+  ) {
+    for (const seq of entries) this.want(seq);
+  }
+
+  get isComplete(): boolean {
+    return this.missing.length === 0;
+  }
+
+  async complete(): Promise<void> {
+    while (!this.isComplete) for (const event of await this.log.at([...new Set(this.missing.splice(0))])) this.add(event);
   }
 
   at<Type extends keyof TeamEvents = keyof TeamEvents>(seq: Seq | null): TeamEvent<Type> {
     return known(this.events.get(seq ?? 0), 'event') as TeamEvent<Type>;
+  }
+
+  private want(seq: Seq): void {
+    if (this.events.has(seq)) return;
+    const event = this.log.peek?.(seq);
+    if (event) this.add(event);
+    else this.missing.push(seq);
+  }
+
+  private add(event: TeamEvent): void {
+    this.events.set(event.seq, event);
+    for (const seq of referencesOf(event)) this.want(seq);
   }
 }

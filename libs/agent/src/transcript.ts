@@ -4,7 +4,7 @@ import { assistantPart, BYTES_PER_TOKEN, filePart, TOOL_FILES, type Message, typ
 import { known, type Seq } from '#lib/rules';
 import { textOf, type Attachment, type TeamEvent, type TeamEvents, type ToolCall } from '#lib/team';
 import * as say from './prompts/wakes.js';
-import { Sources, type ReadEvents } from './sources.js';
+import { Sources, type EventSource } from './sources.js';
 
 /** What an image or a scanned page counts as in `bytes`: no fewer than the tokens that providers charge for one. */
 const PICTURE_BYTES = 6000;
@@ -34,13 +34,28 @@ export class Transcript {
   private calls: ToolCall[] = [];
   private results: LanguageModelV3ToolResultPart[] = [];
 
-  constructor(private readonly read: ReadEvents) {}
+  constructor(private readonly log: EventSource) {}
 
   /** Adds those of the entries that it does not hold yet. */
   async extend(entries: Seq[]): Promise<void> {
-    const unread = entries.filter((seq) => seq > this.through);
-    const sources = await Sources.of(unread, this.read);
-    for (const seq of unread) {
+    const sources = this.sourcesOf(entries);
+    if (!sources.isComplete) await sources.complete();
+    this.take(sources);
+  }
+
+  /** The same, but only if that takes no read. Says whether it did. */
+  extendNow(entries: Seq[]): boolean {
+    const sources = this.sourcesOf(entries);
+    if (sources.isComplete) this.take(sources);
+    return sources.isComplete;
+  }
+
+  private sourcesOf(entries: Seq[]): Sources {
+    return new Sources(entries.filter((seq) => seq > this.through), this.log);
+  }
+
+  private take(sources: Sources): void {
+    for (const seq of sources.entries) {
       const event = sources.at(seq);
       if (event.type === 'turn.started') this.tell(this.opening(sources, event, event.data));
       else if (event.type === 'model.answered') this.answered(event.data);

@@ -1,5 +1,5 @@
 import { encode, origin, sealLines, type Commit, type Store } from '#lib/log';
-import { isRefusal, known } from '#lib/rules';
+import { isRefusal } from '#lib/rules';
 import type { Runtime } from '#lib/runtime';
 import { teamRules, type TeamEvent, type TeamInputs } from '#lib/team';
 import type { Target } from './fork.js';
@@ -32,7 +32,7 @@ async function replaceLog(store: Store, stream: string, { last_seq, hash, marks,
     UPDATE commits SET last_seq = ${last_seq}, hash = ${hash}, marks = ${marks},
       first_seq = CASE first_seq WHEN ${first?.seq} THEN 1 ELSE first_seq END,
       stream = CASE first_seq WHEN ${first?.seq} THEN stream ELSE ${emptied} END,
-      events = CASE first_seq WHEN ${first?.seq} THEN ${events} ELSE '' END
+      events = CASE first_seq WHEN ${first?.seq} THEN ${events} ELSE ${Buffer.alloc(0)} END
     WHERE stream = ${stream}`;
   await store.sql`DELETE FROM commits WHERE stream = ${emptied}`;
 }
@@ -63,6 +63,7 @@ export function erase(runtime: Runtime, { stream, name, actor }: Target): Promis
     await store.sql`DELETE FROM uploads WHERE account = ${stream.account} AND used = 1`;
     await store.sql`UPDATE streams SET name = NULL, due = NULL WHERE id = ${stream.id}`;
     if (store.dialect === 'sqlite') await rewriteFile(store);
-    return known(records.at(-1), 'erasure').data;
+    // Damage may have left no commit to put a record in.
+    return records.at(-1)?.data ?? { name, events: 0, hash: origin(stream.id).hash };
   });
 }

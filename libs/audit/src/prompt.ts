@@ -55,7 +55,7 @@ async function promptAfter(
   answer: TeamEvent<'model.answered'>,
 ): Promise<RebuiltPrompt> {
   const { agent, model, parts, request, record_bytes, call } = answer.data;
-  const transcript = new Transcript((seqs) => log.at(seqs) as Promise<TeamEvent[]>);
+  const transcript = new Transcript({ at: (seqs) => log.at(seqs) as Promise<TeamEvent[]> });
   await transcript.extend([...entriesOf(earlier), ...turn.entries].filter((seq) => seq < call));
   const recorded = { seq: answer.seq, agent, model, answer: parts, digest: request };
 

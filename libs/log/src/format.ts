@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { compressSync, uncompressSync } from 'snappy';
 import { Refusal, type InputStamp, type LogEvent, type Seq } from '#lib/rules';
 
 /** The version of how events are stored and hashed. */
@@ -13,14 +14,15 @@ export interface Head {
   hash: string;
 }
 
-/** The events that one stream added in one commit, a line each. */
+/** The events that one stream added in one commit. */
 export interface Commit {
   first_seq: Seq;
   last_seq: Seq;
   format: number;
   hash: string;
   marks: string;
-  events: string;
+  /** A line each, compressed with Snappy: consequences repeat much of their input, so this about halves them. */
+  events: Buffer;
 }
 
 type Stored = [Seq, string, number, Seq | null, string, Seq | null, unknown, InputStamp?];
@@ -49,21 +51,28 @@ export function nextHash(previous: string, line: string): string {
   return digest(previous + line);
 }
 
-export function sealLines(head: Head, lines: string[]): Commit {
-  let { hash } = head;
+function hashLines({ hash }: Head, lines: string[]): Pick<Commit, 'hash' | 'marks'> {
   let marks = '';
   for (const line of lines) {
     hash = nextHash(hash, line);
     marks += hash.slice(0, MARK_LENGTH);
   }
-  return {
-    first_seq: head.seq + 1,
-    last_seq: head.seq + lines.length,
-    format: FORMAT,
-    hash,
-    marks,
-    events: lines.join('\n'),
-  };
+  return { hash, marks };
+}
+
+export function sealLines(head: Head, lines: string[]): Commit {
+  const { hash, marks } = hashLines(head, lines);
+  const events = compressSync(lines.join('\n'));
+  return { first_seq: head.seq + 1, last_seq: head.seq + lines.length, format: FORMAT, hash, marks, events };
+}
+
+/** The commit's lines as they are stored, unchecked. */
+export function linesOf({ first_seq, events }: Pick<Commit, 'first_seq' | 'events'>): string[] {
+  try {
+    return (uncompressSync(events, { asBuffer: false }) as string).split('\n');
+  } catch (error) {
+    throw damaged(first_seq, 'it cannot be read', error);
+  }
 }
 
 export function headOf(commit: Commit): Head {
@@ -81,9 +90,9 @@ export function unseal(head: Head, commit: Commit): string[] {
     throw new Refusal('damaged', `Event ${commit.first_seq} has format ${commit.format}. Upgrade Muster to read it.`);
   }
   if (commit.first_seq !== head.seq + 1) throw damaged(head.seq + 1, 'it is missing');
-  const lines = commit.events.split('\n');
-  const { marks, hash, last_seq } = sealLines(head, lines);
-  if (hash === commit.hash && last_seq === commit.last_seq) return lines;
+  const lines = linesOf(commit);
+  const { marks, hash } = hashLines(head, lines);
+  if (hash === commit.hash && head.seq + lines.length === commit.last_seq) return lines;
   let same = 0;
   while (same < marks.length && marks[same] === commit.marks[same]) same++;
   throw damaged(

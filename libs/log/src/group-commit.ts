@@ -1,4 +1,4 @@
-import type { Append, Store } from './store.js';
+import { SHARED, type Append, type Store } from './store.js';
 
 /** After `refused` and `unwritable` nothing was stored. After `unknown` it may have been. */
 export type AppendOutcome = 'durable' | 'refused' | { unwritable: unknown } | { unknown: unknown };
@@ -33,6 +33,8 @@ function takeFrom(appender: Appender): Append | undefined {
 /** Lets all streams share commits. There is no timer: whatever arrived during one write goes into the next. */
 export class GroupCommit {
   private readonly waiting = new Set<Appender>();
+  /** The digests of Muster's own words that are known to be stored. Every new agent offers them again. */
+  private readonly shared = new Set<string>();
   private writing = 0;
   private inFlight = 0;
   private scheduled = false;
@@ -70,6 +72,7 @@ export class GroupCommit {
       this.waiting.delete(appender);
       const append = takeFrom(appender);
       if (!append) continue;
+      append.blobs &&= append.blobs.filter(({ owner, digest }) => owner !== SHARED || !this.shared.has(digest));
       batch.set(appender, append);
       bytes += append.commit?.events.length ?? 0;
       events += append.commit ? append.commit.last_seq - append.commit.first_seq + 1 : 0;
@@ -89,8 +92,10 @@ export class GroupCommit {
     });
     this.writing--;
     this.inFlight -= batch.size;
-    for (const [appender, { stream }] of batch) {
-      appender.settle(taken instanceof Set ? (taken.has(stream.id) ? 'durable' : 'refused') : taken);
+    for (const [appender, { stream, blobs }] of batch) {
+      const outcome = taken instanceof Set ? (taken.has(stream.id) ? 'durable' : 'refused') : taken;
+      if (blobs && outcome === 'durable') for (const { owner, digest } of blobs) if (owner === SHARED) this.shared.add(digest);
+      appender.settle(outcome);
     }
     this.schedule();
   }

@@ -25,21 +25,26 @@ const WRITERS = 2;
 /**
  * Each write is one statement, never an open transaction, so a node that freezes holds no lock. Taking over a shard
  * waits for the appends that share its row, and every later append finds the epoch changed.
- * The events travel as one text, parted by a character that JSON never holds, which spares both sides any quoting.
+ * The events travel as one run of bytes, which spares both sides any quoting.
  */
-const APPEND = `
+const OFFER = `
   WITH held AS (SELECT id, epoch FROM shards WHERE id = ANY ($3::bigint[]) ORDER BY id FOR SHARE),
   offered AS (
-    SELECT * FROM ROWS FROM (
-      json_to_recordset($1::json) AS (
-        stream text, shard bigint, epoch bigint, listing json, blobs json,
-        first_seq bigint, last_seq bigint, format bigint, hash text, marks text),
-      string_to_table($2, chr(30))) AS a(stream, shard, epoch, listing, blobs, first_seq, last_seq, format, hash, marks, events)
-    WHERE a.epoch IS NULL OR (a.shard, a.epoch) IN (SELECT id, epoch FROM held)),
-  committed AS (
-    INSERT INTO commits
-    SELECT stream, first_seq, last_seq, format, hash, marks, events
-    FROM offered WHERE first_seq IS NOT NULL ON CONFLICT DO NOTHING RETURNING stream),
+    SELECT * FROM json_to_recordset($1::json) AS a(
+      stream text, shard bigint, epoch bigint, listing json, blobs json,
+      first_seq bigint, last_seq bigint, format bigint, hash text, marks text, start int, bytes int)
+    WHERE a.epoch IS NULL OR (a.shard, a.epoch) IN (SELECT id, epoch FROM held))`;
+
+const COMMIT = `
+  INSERT INTO commits SELECT stream, first_seq, last_seq, format, hash, marks, substr($2::bytea, start, bytes)
+  FROM offered WHERE first_seq IS NOT NULL ON CONFLICT DO NOTHING RETURNING stream`;
+
+/** Most appends are only events, and Postgres prepares each table of a statement for writing whether or not it is. */
+const APPEND_EVENTS = { name: 'append_events', text: `${OFFER} ${COMMIT}` };
+
+const APPEND = {
+  name: 'append',
+  text: `${OFFER}, committed AS (${COMMIT}),
   taken AS (
     SELECT stream, shard, listing, blobs FROM offered WHERE first_seq IS NULL OR stream IN (SELECT stream FROM committed)),
   listings AS (
@@ -49,7 +54,8 @@ const APPEND = `
   contents AS (
     INSERT INTO blobs SELECT b.* FROM taken, json_populate_recordset(NULL::blobs, taken.blobs) b
     WHERE taken.blobs IS NOT NULL ORDER BY b.owner, b.digest ON CONFLICT DO NOTHING)
-  SELECT stream FROM taken`;
+  SELECT stream FROM taken`,
+};
 
 export async function openPostgres(url: string, onError: (error: unknown) => void): Promise<Store> {
   const data = new DataSource({
@@ -123,21 +129,29 @@ function classify(error: unknown): never {
 }
 
 function appendQuery(appends: Append[]): pg.QueryConfig {
-  const rows = appends.map(({ stream: { id, kind, account, shard }, epoch, commit, listing, blobs }) => ({
-    stream: id,
-    shard,
-    epoch,
-    listing: listing && { kind, account, name: listing.name, due: listing.due },
-    blobs,
-    first_seq: commit?.first_seq,
-    last_seq: commit?.last_seq,
-    format: commit?.format,
-    hash: commit?.hash,
-    marks: commit?.marks,
-  }));
-  const events = appends.map(({ commit }) => commit?.events ?? '').join('\x1e');
+  let end = 1;
+  const rows = appends.map(({ stream: { id, kind, account, shard }, epoch, commit, listing, blobs }) => {
+    const [start, bytes] = [end, commit?.events.length ?? 0];
+    end += bytes;
+    return {
+      stream: id,
+      shard,
+      epoch,
+      listing: listing && { kind, account, name: listing.name, due: listing.due },
+      blobs,
+      first_seq: commit?.first_seq,
+      last_seq: commit?.last_seq,
+      format: commit?.format,
+      hash: commit?.hash,
+      marks: commit?.marks,
+      start,
+      bytes,
+    };
+  });
+  const events = Buffer.concat(appends.flatMap(({ commit }) => commit?.events ?? []));
   const shards = `{${[...new Set(rows.map(({ shard }) => shard))].join()}}`;
-  return { name: 'append', text: APPEND, values: [JSON.stringify(rows), events, shards] };
+  const { name, text } = appends.every(({ commit, listing, blobs }) => commit && !listing && !blobs) ? APPEND_EVENTS : APPEND;
+  return { name, text, values: [JSON.stringify(rows), events, shards] };
 }
 
 /** The deletions would miss the rows of a batch that lands while this waits, so then the checkpoint does not match. */

@@ -1,10 +1,12 @@
 import type { LogEvent, Seq } from '#lib/rules';
-import { damaged, decode, headOf, unseal, type Commit, type Head } from './format.js';
+import { damaged, decode, headOf, linesOf, unseal, type Commit, type Head } from './format.js';
 import { SHARED, type Store } from './store.js';
 
 const FIRST_PAGE = 16;
 const LARGEST_PAGE = 1024;
 const PAGE_BYTES = 2 * 1024 * 1024;
+/** Of compressed commits. */
+const STORED_PAGE_BYTES = 512 * 1024;
 const SEQS_PER_QUERY = 100;
 
 /** Pages of a stream's commits, from the one that holds the event after `after`. Memory does not grow with the log. */
@@ -21,7 +23,7 @@ export async function* readCommits(store: Store, stream: string, after: Seq): As
     if (!last || page.length < size) return;
     after = last.last_seq;
     const bytes = page.reduce((sum, commit) => sum + commit.events.length, 0);
-    size = Math.max(1, Math.min(LARGEST_PAGE, size * 4, Math.floor((size * PAGE_BYTES) / bytes)));
+    size = Math.max(1, Math.min(LARGEST_PAGE, size * 4, Math.floor((size * STORED_PAGE_BYTES) / bytes)));
   }
 }
 
@@ -47,7 +49,7 @@ export async function readEvents(store: Store, stream: string, after: Seq, limit
   let bytes = 0;
   for await (const page of readCommits(store, stream, after)) {
     for (const commit of page) {
-      for (const line of commit.events.split('\n').slice(Math.max(0, after + 1 - commit.first_seq))) {
+      for (const line of linesOf(commit).slice(Math.max(0, after + 1 - commit.first_seq))) {
         events.push(decodeAt(line, after + events.length + 1));
         bytes += line.length;
         if (events.length === limit || bytes > PAGE_BYTES) return events;
@@ -69,7 +71,7 @@ export async function readEventsAt(store: Store, stream: string, seqs: Seq[]): P
       SELECT first_seq, events FROM commits WHERE stream = ${stream} AND first_seq IN (
         SELECT (SELECT max(first_seq) FROM commits WHERE stream = ${stream} AND first_seq <= wanted.seq) FROM wanted)`;
     for (const commit of commits) {
-      const lines = commit.events.split('\n');
+      const lines = linesOf(commit);
       for (const seq of wanted) {
         const line = lines[seq - commit.first_seq];
         if (line !== undefined) found.set(seq, decodeAt(line, seq));

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { atEnd, scratchFolder } from '../../../test/harness/cleanup.js';
+import { editStored } from '../../../test/harness/commits.js';
 import { startPostgres } from '../../../test/harness/postgres.js';
 import { describeWith, freePort } from '../../../test/harness/programs.js';
 import * as log from './index.js';
@@ -118,7 +119,9 @@ function contract(locate) {
 
   it('names the first event that was changed or removed', async () => {
     await fill(red, [3, 4, 2]);
-    await store.sql`UPDATE commits SET events = replace(events, 'event 6', 'event X')`;
+    await store.sql`UPDATE commits SET events = ${Buffer.from('noise')} WHERE first_seq = 8`;
+    await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 8 } });
+    await editStored(store, 'event 6', 'event X');
     await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 6 } });
     await store.sql`DELETE FROM commits WHERE first_seq = 4`;
     await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 4 } });

@@ -43,8 +43,11 @@ const botChat = (name: string): string => chatThread({ key: fold(name) });
 function noteMessage(rows: Rows, thread: string, seq: Seq, { author, text, time }: LastMessage, isRead: boolean): void {
   const conversation = conversationOf(thread);
   if (thread !== MAIN_THREAD && conversation !== 'bot' && conversation !== 'session' && conversation !== 'room') return;
-  const last_message = JSON.stringify({ author, text: excerpt(text, PREVIEW), time });
-  rows.put(CONTACTS, { chat: chatOf(thread), last_seq: seq, last_message, read_seq: isRead ? seq : null });
+  if (isRead) rows.put(CONTACTS, { chat: chatOf(thread), read_seq: seq });
+  rows.defer(thread, () => {
+    const last_message = JSON.stringify({ author, text: excerpt(text, PREVIEW), time });
+    rows.put(CONTACTS, { chat: chatOf(thread), last_seq: seq, last_message });
+  });
 }
 
 export const contacts: Projection<TeamEvent> = (event, rows) => {

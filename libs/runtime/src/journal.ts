@@ -16,8 +16,12 @@ import {
 } from '#lib/log';
 import { known, Refusal, type LogEvent, type Seq } from '#lib/rules';
 
-/** Prompts and followers mostly want what has just happened, and get it without a query. */
-const RECENT_EVENTS = 64;
+/**
+ * Prompts and followers mostly want what has just happened, and get it without a query. More is kept for a stream whose
+ * readers lag, and only then, since events that stay are most of the garbage collector's work.
+ */
+const RECENT_EVENTS = 16;
+const FOR_LAGGING_READERS = 256;
 const MOST_RECENT_EVENTS = 4096;
 
 export interface JournalOwner<Event> {
@@ -34,7 +38,7 @@ export class Journal<Event extends LogEvent> implements Appender {
   private blobs: Blob[] = [];
   private writing: { events: Event[]; append: Append } | undefined;
   private onSettled: (() => void) | undefined;
-  private recent: Event[] = [];
+  private readonly recent: Event[] = [];
   private kept = RECENT_EVENTS;
   /** The name that this journal has listed the stream under as active. */
   private listedAs: string | null | undefined;
@@ -91,7 +95,7 @@ export class Journal<Event extends LogEvent> implements Appender {
     if (outcome !== 'durable') return this.owner.failed(outcome);
     const { events, append } = known(writing, 'append');
     this.head = headOf(known(append.commit, 'commit'));
-    if (this.recent.length > this.kept) this.recent = this.recent.slice(-this.kept);
+    this.recent.splice(0, this.recent.length - this.kept);
     // The turns of a large commit start a few at a time, and need it while the first ones are already writing.
     this.kept = Math.max(RECENT_EVENTS, this.kept - 1, Math.min(3 * events.length, MOST_RECENT_EVENTS));
     for (const event of events) this.recent.push(event);
@@ -103,16 +107,22 @@ export class Journal<Event extends LogEvent> implements Appender {
     return this.recent.findLast(accepts);
   }
 
+  /** A durable event, if it is in memory. */
+  peek(seq: Seq): Event | undefined {
+    const at = seq - (this.recent[0]?.seq ?? 0);
+    return at < 0 ? undefined : this.recent[at];
+  }
+
   /** Durable events by position, in the order asked for. */
   async at(seqs: Seq[]): Promise<Event[]> {
     // A look-up that outlasts its host can find what the next host has written.
     if (seqs.some((seq) => seq > this.head.seq))
       throw new Refusal('unavailable', 'The team has moved on. Try again with the same idempotency key.');
-    const { recent } = this;
-    const first = recent[0]?.seq ?? Infinity;
-    const older = seqs.filter((seq) => seq < first);
+    const recent = seqs.map((seq) => this.peek(seq));
+    const older = seqs.filter((_, at) => !recent[at]);
+    if (older.length > 0) this.missed();
     const read = older.length > 0 ? await readEventsAt(this.store, this.stream.id, older) : undefined;
-    return seqs.map((seq) => known(recent[seq - first] ?? (read?.get(seq) as Event | undefined), `event ${seq}`));
+    return seqs.map((seq, at) => recent[at] ?? known(read?.get(seq) as Event | undefined, `event ${seq}`));
   }
 
   /** Up to `limit` durable events that follow `after`. */
@@ -121,6 +131,11 @@ export class Journal<Event extends LogEvent> implements Appender {
     if (count <= 0) return [];
     const start = after + 1 - (this.recent[0]?.seq ?? Infinity);
     if (start >= 0) return this.recent.slice(start, start + count);
+    this.missed();
     return (await readEvents(this.store, this.stream.id, after, count)) as Event[];
+  }
+
+  private missed(): void {
+    this.kept = Math.max(this.kept, FOR_LAGGING_READERS);
   }
 }

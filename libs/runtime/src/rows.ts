@@ -36,6 +36,7 @@ function within<Value>(tables: Map<ReadTable, Map<string, Value>>, table: ReadTa
 export class Rows {
   private readonly tables = new Map<ReadTable, Map<string, Row>>();
   private readonly indexes = new Map<ReadTable, Map<string, Seq[]>>();
+  private readonly deferred = new Map<string, () => void>();
 
   cleared: ReadTable | undefined;
 
@@ -49,6 +50,11 @@ export class Rows {
     if (!earlier) return void rows.set(key, row);
     for (const column of table.set ?? []) earlier[column] = row[column] ?? earlier[column] ?? null;
     for (const column of table.add ?? []) earlier[column] = Number(earlier[column]) + Number(row[column]);
+  }
+
+  /** For a row that is costly to make and soon replaced: only the batch's last `put` of each name runs, at its end. */
+  defer(name: string, put: () => void): void {
+    this.deferred.set(name, put);
   }
 
   /** Forgets all that earlier events put in the table. The batch ends with the event that does this. */
@@ -66,6 +72,7 @@ export class Rows {
   }
 
   finish(): Map<ReadTable, Row[]> {
+    for (const put of this.deferred.values()) put();
     const stream = this.stream.id;
     const tables = new Map([...this.tables].map(([table, rows]) => [table, [...rows.values()]]));
     for (const [table, names] of this.indexes) {

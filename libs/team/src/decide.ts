@@ -149,7 +149,7 @@ const CALLS_LOST: TeamInput = { type: 'calls.lost', data: {}, actor: RUNTIME };
 export const teamRules: Rules<Team, TeamInputs, TeamEvents> = {
   kind: 'team',
   version: 2,
-  snapshotVersion: 2,
+  snapshotVersion: 3,
   initial: emptyTeam,
   evolve,
   decide,

@@ -72,10 +72,11 @@ export async function readTable(store: Store, table: string, after: string | und
     const rows = await (from
       ? store.sql<JsonObject>`SELECT * FROM ${name} WHERE (${order}) > (${() => from}) ORDER BY ${order} LIMIT ${size}`
       : store.sql<JsonObject>`SELECT * FROM ${name} ORDER BY ${order} LIMIT ${size}`);
-    items.push(...rows.map(asJson));
+    const page = rows.map(asJson);
+    items.push(...page);
     if (rows.length < size) return { items, next: null };
     last = key.map((column) => rows.at(-1)?.[column]);
-    const read = JSON.stringify(rows).length;
+    const read = JSON.stringify(page).length;
     characters += read;
     size = Math.max(1, Math.min(most, size * 4, Math.floor((size * PAGE_CHARACTERS) / read)));
   }

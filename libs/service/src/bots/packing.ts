@@ -104,7 +104,7 @@ async function packMessages(host: TeamHost, thread: string, unread: number, spac
 
 /** As text, since the other team may have another provider and other tools. */
 async function packContext(host: TeamHost, member: Member, thread: string): Promise<string | undefined> {
-  const transcript = new Transcript((seqs) => host.journal.at(seqs));
+  const transcript = new Transcript(host.journal);
   await transcript.extend(await readEntries(host, member, thread, host.visible + 1));
   return transcript.messages.length > 0 ? recordOf(transcript.messages) : undefined;
 }

@@ -65,7 +65,7 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
             front: frontOf(host.stream.id, state, member, toolbox, conversationOf(turn.chain.thread)),
           };
         });
-        const transcript = new Transcript((seqs) => host.journal.at(seqs));
+        const transcript = new Transcript(host.journal);
         await transcript.extend(entries);
         return {
           turn: {

@@ -26,8 +26,8 @@ export interface Moment {
 const NOTHING: Amount = { tokens: 0, cost: 0 };
 
 export function emptyMeter(): Meter {
-  const unused = (): Meter[Period] => ({ period: 0, ...NOTHING });
-  return { daily: unused(), monthly: unused(), total: unused(), held: { ...NOTHING } };
+  const unused = (): Meter[Period] => ({ period: 0, tokens: 0, cost: 0 });
+  return { daily: unused(), monthly: unused(), total: unused(), held: { tokens: 0, cost: 0 } };
 }
 
 /** Days since the epoch. A budget's day begins at midnight UTC. */
@@ -49,8 +49,10 @@ export function spentIn(meter: Spending | undefined, period: Period, moment: Mom
 export function count(meter: Meter, { tokens, cost }: Amount, moment: Moment): void {
   const isSameDay = meter.daily.period === dayOf(moment.time) && meter.total.period === moment.born;
   for (const period of PERIODS) {
-    if (!isSameDay) meter[period] = { ...spentIn(meter, period, moment), period: periodAt(period, moment) };
-    meter[period].tokens += tokens;
-    meter[period].cost += cost;
+    const line = meter[period];
+    const spent = isSameDay ? line : spentIn(meter, period, moment);
+    line.tokens = spent.tokens + tokens;
+    line.cost = spent.cost + cost;
+    if (!isSameDay) line.period = periodAt(period, moment);
   }
 }

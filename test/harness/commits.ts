@@ -1,0 +1,13 @@
+import { compressSync } from 'snappy';
+import { linesOf } from '#lib/log';
+
+/** Changes the text of stored events behind the server's back, and leaves their hashes as they were. */
+export async function editStored(store, from, to) {
+  for (const commit of await store.sql`SELECT stream, first_seq, events FROM commits`) {
+    const text = linesOf(commit).join('\n');
+    if (!text.includes(from)) continue;
+    await store.sql`
+      UPDATE commits SET events = ${compressSync(text.replaceAll(from, to))}
+      WHERE stream = ${commit.stream} AND first_seq = ${commit.first_seq}`;
+  }
+}
