@@ -32,7 +32,7 @@ async function replaceLog(store: Store, stream: string, { last_seq, hash, marks,
     UPDATE commits SET last_seq = ${last_seq}, hash = ${hash}, marks = ${marks},
       first_seq = CASE first_seq WHEN ${first?.seq} THEN 1 ELSE first_seq END,
       stream = CASE first_seq WHEN ${first?.seq} THEN stream ELSE ${emptied} END,
-      events = CASE first_seq WHEN ${first?.seq} THEN ${events} ELSE ${Buffer.alloc(0)} END
+      events = CASE first_seq WHEN ${first?.seq} THEN ${events} ELSE substr(events, 1, 0) END
     WHERE stream = ${stream}`;
   await store.sql`DELETE FROM commits WHERE stream = ${emptied}`;
 }

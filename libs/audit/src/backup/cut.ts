@@ -2,7 +2,8 @@ import type { StreamCut } from '#lib/api';
 import { headOf, origin, unseal, type Commit, type Head } from '#lib/log';
 import { Refusal } from '#lib/rules';
 
-export type CommitRow = Commit & { stream: string };
+/** A row of `commits` as a backup holds it. */
+export type CommitRow = Omit<Commit, 'events'> & { stream: string; events: { base64: string } };
 
 /** Follows every log of a backup along its hash chain, up to the instant that the backup is of. */
 export class Cut {
@@ -15,7 +16,8 @@ export class Cut {
   }
 
   /** Whether the commit belongs in the backup. Those of one stream must come in order. */
-  admits(commit: CommitRow): boolean {
+  admits(row: CommitRow): boolean {
+    const commit = { ...row, events: Buffer.from(row.events.base64, 'base64') };
     const log = this.logs.get(commit.stream);
     if (!log || commit.first_seq > log.end.seq) return false;
     try {
