@@ -1,7 +1,7 @@
 // The lines of docs/guarantees.md that no feature's own tests hold.
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
-import { openStore } from '#lib/log';
+import { linesOf, openStore } from '#lib/log';
 import { teamStream } from '#lib/service';
 import { configure } from '../apps/server/src/config.js';
 import { Missions } from '../libs/service/src/missions/missions.js';
@@ -64,7 +64,9 @@ describeWith(['postgres'], 'on Postgres', () => {
     atEnd(() => delete performance.now);
     store.append = async (all) => {
       const taken = await append(all);
-      const found = all.find(({ commit }) => pauseAfter && commit?.events.includes(`"${pauseAfter}"`));
+      const found = all.find(
+        ({ commit }) => pauseAfter && commit && linesOf(commit).join().includes(`"${pauseAfter}"`),
+      );
       if (found) [stoodStill, pauseAfter, lapsed] = [stoodStill + 60_000, undefined, { ...found.stream, ...found }];
       return taken;
     };

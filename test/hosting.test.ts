@@ -143,8 +143,7 @@ it('sets a damaged team aside, and serves the others', async () => {
   const { id } = await muster.call('message.post', { team: 'red', text: 'pay 10' });
   const { runtime, store } = partsOf(muster);
   const red = teamStream('main', 'red');
-  const edit = (from, to) =>
-    runtime.offline(red, () => editStored(store, from, to));
+  const edit = (from, to) => runtime.offline(red, () => editStored(store, from, to));
 
   await edit('"author":"user","text":"pay 10"', '"author":"user","text":"pay 99"');
   await expect(muster.call('team.get', { team: 'red' })).rejects.toMatchObject({

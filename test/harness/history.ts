@@ -6,7 +6,7 @@ import { call } from './mock-model.js';
 import { serve } from './server.js';
 import { eventually } from './waiting.js';
 
-const MORNING = Date.parse('2030-01-01T09:00:00Z');
+export const MORNING = Date.parse('2030-01-01T09:00:00Z');
 export const AWKWARD = 'NUL \0, a line\u2028separator, \u001b[31mred, 🦊 and ,"data":"x"';
 
 const AGENTS = ['editor', 'researcher', { name: 'writer', approve: ['team_state_write'] }];

@@ -3,10 +3,13 @@ import { uncompressSync } from 'snappy';
 
 /** `commit` is the position of the first event that was stored together with this one. */
 export function eventsIn({ first_seq: commit, events }) {
-  return uncompressSync(events).toString().split('\n').map((line) => {
-    const [seq, type, time, cause, actor, chain, data, input] = JSON.parse(line);
-    return { seq, type, time, cause, actor, chain, data, input, commit };
-  });
+  return uncompressSync(events)
+    .toString()
+    .split('\n')
+    .map((line) => {
+      const [seq, type, time, cause, actor, chain, data, input] = JSON.parse(line);
+      return { seq, type, time, cause, actor, chain, data, input, commit };
+    });
 }
 
 /** By the event that begins a wait: what ends it, as `type` and the field that points back. */

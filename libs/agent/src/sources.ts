@@ -48,7 +48,8 @@ export class Sources {
   }
 
   async complete(): Promise<void> {
-    while (!this.isComplete) for (const event of await this.log.at([...new Set(this.missing.splice(0))])) this.add(event);
+    while (!this.isComplete)
+      for (const event of await this.log.at([...new Set(this.missing.splice(0))])) this.add(event);
   }
 
   at<Type extends keyof TeamEvents = keyof TeamEvents>(seq: Seq | null): TeamEvent<Type> {

@@ -51,7 +51,10 @@ export class Transcript {
   }
 
   private sourcesOf(entries: Seq[]): Sources {
-    return new Sources(entries.filter((seq) => seq > this.through), this.log);
+    return new Sources(
+      entries.filter((seq) => seq > this.through),
+      this.log,
+    );
   }
 
   private take(sources: Sources): void {

@@ -94,7 +94,8 @@ export class GroupCommit {
     this.inFlight -= batch.size;
     for (const [appender, { stream, blobs }] of batch) {
       const outcome = taken instanceof Set ? (taken.has(stream.id) ? 'durable' : 'refused') : taken;
-      if (blobs && outcome === 'durable') for (const { owner, digest } of blobs) if (owner === SHARED) this.shared.add(digest);
+      if (blobs && outcome === 'durable')
+        for (const { owner, digest } of blobs) if (owner === SHARED) this.shared.add(digest);
       appender.settle(outcome);
     }
     this.schedule();

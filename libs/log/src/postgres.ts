@@ -150,7 +150,9 @@ function appendQuery(appends: Append[]): pg.QueryConfig {
   });
   const events = Buffer.concat(appends.flatMap(({ commit }) => commit?.events ?? []));
   const shards = `{${[...new Set(rows.map(({ shard }) => shard))].join()}}`;
-  const { name, text } = appends.every(({ commit, listing, blobs }) => commit && !listing && !blobs) ? APPEND_EVENTS : APPEND;
+  const { name, text } = appends.every(({ commit, listing, blobs }) => commit && !listing && !blobs)
+    ? APPEND_EVENTS
+    : APPEND;
   return { name, text, values: [JSON.stringify(rows), events, shards] };
 }
 
