@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
-  const { id, team, thread, agent, tool, warning, decided, expires_at } = approval;
+  const { id, team, thread, chain, agent, tool, warning, decided, expires_at } = approval;
   const decide = useChange('approval.decide');
   const mayDecide = useMay('member');
   const [dialog, open] = useDialog();
@@ -47,6 +47,7 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
           </Button>
         )}
       </Group>
+      {withPlace && <Quiet>{t('Thread {{thread}} · chain {{chain}}', { thread, chain })}</Quiet>}
       {warning && (
         <Alert color="yellow" p="xs">
           {warning}
