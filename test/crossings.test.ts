@@ -1,6 +1,11 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { cli } from './harness/cli.js';
 import { GUIDE, serveMissions } from './harness/missions.js';
+import { describeWith } from './harness/programs.js';
+import { DESKTOP, processesIn, shop } from './harness/screens.js';
 import { serve } from './harness/server.js';
+import { eventually } from './harness/waiting.js';
 
 it("takes each of Muster's own tools in approve and without, and no misspelling of one", async () => {
   const muster = await serve();
@@ -62,4 +67,28 @@ it('changes limits and budgets from the command line, and keeps those that are n
   expect([entry, budget]).toEqual(['bob', { daily_usd: 2, daily_tokens: 1000 }]);
   expect(limits).toMatchObject({ depth: 4, cooldown: '30s', steps: 7 });
   expect((await shell.run('team', 'equipment', 'desk')).stdout).toMatch(/^web +off +web_fetch, web_search$/m);
+});
+
+it('saves the attachments of a thread from the command line, also two of one name', async () => {
+  const muster = await serve();
+  await muster.team('desk', ['ann']);
+  const attachments = ['one', 'two'].map((text) => ({ name: 'a.txt', data: btoa(text) }));
+  const { id } = await muster.call('message.post', { team: 'desk', text: 'Look.', attachments });
+  const shell = cli({ MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token });
+  await shell.json('chat', 'read', 'desk', '--out', 'got');
+  const saved = ['a.txt', '2/a.txt'].map((path) => readFileSync(join(shell.folder, `got/${id}`, path), 'utf8'));
+  expect(saved).toEqual(['one', 'two']);
+});
+
+describeWith(DESKTOP, 'a team with a screen', () => {
+  it('leaves no process and no profile when it is erased', async () => {
+    const { call, server } = await shop();
+    const { id } = await call('team.get', { team: 'shop' });
+    const folder = join(server.config.data, 'workspaces', id);
+    await call('screen.start', { team: 'shop', agent: 'buyer' });
+    expect(processesIn(folder)).not.toEqual([]);
+    await call('team.erase', { team: 'shop' });
+    await eventually(() => processesIn(folder).length === 0);
+    expect(existsSync(folder)).toBe(false);
+  }, 240_000);
 });

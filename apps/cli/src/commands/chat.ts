@@ -6,9 +6,10 @@ import { askBot, BotChat } from '../conversation/bot-chat.js';
 import { pageText, resultText, summaryLine } from '../conversation/narrator.js';
 import { converse, watch } from '../conversation/watch.js';
 import { UsageError } from '../failure.js';
+import { downloadAttachments } from '../files/fetching.js';
 import { attachments, attachOption } from '../files/sending.js';
 import { localTime } from '../lists.js';
-import { quoted } from '../output.js';
+import { oneLine, quoted } from '../output.js';
 
 export interface MessageOptions {
   thread?: string;
@@ -92,16 +93,24 @@ export function addChatCommands(program: Command): void {
     .option('--thread <name>', "the team's conversation to read (default: main)")
     .option('--limit <count>', 'how many messages, up to 1000', wholeNumber, 50)
     .option('--before <cursor>', 'go on from where the last page ended')
+    .option('--out <dir>', 'save the files that these messages carry')
     .action(
       connected(
-        async ({ client, show }, team: string, options: { thread?: string; limit: number; before?: string }) => {
-          const { thread = 'main', limit, before: after } = options;
+        async (
+          { client, show },
+          team: string,
+          options: { thread?: string; limit: number; before?: string; out?: string },
+        ) => {
+          const { thread = 'main', limit, before: after, out } = options;
           const bot = team.includes('/') && (await client.call('agent.find', { address: team }));
           if (bot && options.thread) throw new UsageError('--thread is for a team, and this names a bot.');
           const page = await (bot
             ? client.call('bot.messages', { ...bot, limit, after, latest: true })
             : client.call('message.list', { team, thread, limit, after, latest: true }));
-          const text = pageText(page, ({ time, chain }) => localTime(time) + (chain ? ` · chain ${chain}` : ''));
+          const saved =
+            out === undefined ? [] : await downloadAttachments(client, bot ? bot.team : team, page.items, out);
+          const said = pageText(page, ({ time, chain }) => localTime(time) + (chain ? ` · chain ${chain}` : ''));
+          const text = [said, ...saved.map((path) => `Saved ${oneLine(path)}`)].join('\n');
           const others = `Each run has a thread of its own. To see them all: muster audit log ${quoted(team)}`;
           show(page, () => text || (bot ? 'No messages.' : `No messages in the thread ${quoted(thread)}. ${others}`));
         },

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { FileView, MusterClient } from '#lib/client';
+import type { FileView, MessageView, MusterClient } from '#lib/client';
 import { Failure } from '../failure.js';
 import { collect } from '../lists.js';
 
@@ -27,10 +27,38 @@ export async function* contentOf(client: MusterClient, team: string, path: strin
   }
 }
 
+export function download(client: MusterClient, team: string, paths: string[], folder: string): Promise<string[]> {
+  return saveUnder(
+    folder,
+    paths.map((path) => [path, contentOf(client, team, path)]),
+  );
+}
+
+/** Each goes in a folder named for its message, and one whose name that message has twice gets a number. */
+export function downloadAttachments(
+  client: MusterClient,
+  team: string,
+  messages: MessageView[],
+  folder: string,
+): Promise<string[]> {
+  async function* joined(parts: string[]): AsyncGenerator<Buffer> {
+    for (const part of parts) yield Buffer.from((await client.call('attachment.read', { team, part })).data, 'base64');
+  }
+  const files = messages.flatMap(({ id, attachments = [] }) =>
+    attachments.map(({ name, parts }, at): Fetched => {
+      const isFirst = attachments.findIndex((other) => other.name === name) === at;
+      return [join(String(id), isFirst ? '' : String(at + 1), name), joined(parts)];
+    }),
+  );
+  return saveUnder(folder, files);
+}
+
+type Fetched = [path: string, content: AsyncIterable<Buffer>];
+
 /** Saves files at their own paths under a local folder, each whole or not at all, and gives where. */
-export async function download(client: MusterClient, team: string, paths: string[], folder: string): Promise<string[]> {
+async function saveUnder(folder: string, files: Fetched[]): Promise<string[]> {
   const saved: string[] = [];
-  for (const path of paths) {
+  for (const [path, content] of files) {
     const target = join(folder, path);
     const inner = relative(folder, target);
     // An agent chose the name, and on Windows a backslash in it would be a separator.
@@ -38,7 +66,7 @@ export async function download(client: MusterClient, team: string, paths: string
     await mkdir(dirname(target), { recursive: true });
     const draft = join(dirname(target), `.muster-${process.pid}`);
     try {
-      await pipeline(contentOf(client, team, path), createWriteStream(draft));
+      await pipeline(content, createWriteStream(draft));
       await rename(draft, target);
     } finally {
       await rm(draft, { force: true });
