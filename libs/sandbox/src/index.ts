@@ -1,3 +1,2 @@
 export * from './command.js';
-export { Sandbox, type SandboxOptions } from './sandbox.js';
-export type { SandboxKind } from './settings.js';
+export { Sandbox } from './sandbox.js';

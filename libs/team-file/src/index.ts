@@ -1,4 +1,4 @@
-export { TeamFileError, type Mistake } from './mistakes.js';
+export { TeamFileError } from './mistakes.js';
 export { readTeamFile } from './read.js';
 export { teamFileText } from './write.js';
 export { readSource, readText } from './source.js';

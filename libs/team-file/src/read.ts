@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { describePath, inspect, ScriptRule, TeamFile, teamFileProblems } from '#lib/api';
+import { inspect, ScriptRule, TeamFile, teamFileProblems } from '#lib/api';
 import { isJsonObject } from '#lib/json';
 import type { Problem } from '#lib/team';
 import { TeamFileError, type Mistake } from './mistakes.js';
@@ -34,9 +34,9 @@ export async function readTeamFile(file: string): Promise<TeamFile> {
   if (problems.length === 0) problems.push(...teamFileProblems(value, { members: Infinity }));
   if (problems.length === 0) return value;
 
-  const located = ({ path, message }: Problem): Mistake => ({
-    ...(script && path[0] === 'script' ? script.placeOf(path.slice(1)) : team.placeOf(path)),
-    message: `${path.length > 0 ? describePath(path) : 'A team file'} ${message}`,
+  const located = (problem: Problem): Mistake => ({
+    ...team.mistakeOf(problem, 'A team file'),
+    ...(problem.path[0] === 'script' && script?.placeOf(problem.path.slice(1))),
   });
   throw new TeamFileError(
     problems.map(located).sort((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0)),

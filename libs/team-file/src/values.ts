@@ -1,8 +1,8 @@
 import { isAlias, isMap, isScalar, isSeq, visit, type Alias, type Node, type Scalar, type YAMLMap } from 'yaml';
-import { fieldsOf, isShape, type FieldSpec } from '#lib/api';
+import { describePath, fieldsOf, isShape, type FieldSpec } from '#lib/api';
 import { MAX_NESTING } from '#lib/json';
 import type { Problem } from '#lib/team';
-import { TeamFileError, type Place } from './mistakes.js';
+import { TeamFileError, type Mistake, type Place } from './mistakes.js';
 import type { Source } from './source.js';
 
 type Path = Problem['path'];
@@ -42,6 +42,11 @@ export class Values {
   placeOf(path: Path): Place {
     const nearest = path.reduce((spot, step) => spot.inner?.get(step) ?? { offset: spot.offset }, this.top);
     return this.source.placeOf(nearest.offset);
+  }
+
+  /** A problem at its place in the file. `whole` names what one with no path is about, such as "A profile". */
+  mistakeOf({ path, message }: Problem, whole: string): Mistake {
+    return { ...this.placeOf(path), message: `${path.length > 0 ? describePath(path) : whole} ${message}` };
   }
 
   private valueOf(written: unknown, wanted: Wanted, spot: Spot, depth: number): unknown {

@@ -1,7 +1,7 @@
 import type { Dirent } from 'node:fs';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
-import { AgentFile, describePath, inspect, type ExportedAgent, type NoteView, type SkillFile } from '#lib/api';
+import { AgentFile, inspect, type ExportedAgent, type NoteView, type SkillFile } from '#lib/api';
 import { isJsonObject, parseJson } from '#lib/json';
 import { fold } from '#lib/team';
 import { readSkill, readSource, readText, TeamFileError, teamFileText, Values } from '#lib/team-file';
@@ -128,10 +128,5 @@ async function profileIn(file: string | undefined, name: string): Promise<AgentF
   const given = values.read(AgentFile);
   const { value, problems } = inspect(AgentFile, isJsonObject(given) ? { name, ...given } : given);
   if (problems.length === 0) return value;
-  throw new TeamFileError(
-    problems.map(({ path, message }) => ({
-      ...values.placeOf(path),
-      message: `${path.length > 0 ? describePath(path) : 'A profile'} ${message}`,
-    })),
-  );
+  throw new TeamFileError(problems.map((problem) => values.mistakeOf(problem, 'A profile')));
 }

@@ -23,7 +23,7 @@ function scoreLine({ scorecard: card }: MissionView): string | undefined {
 }
 
 /** What the person can do next, as commands. */
-export function nextSteps({ team, status, approval, question, tasks, result }: MissionView): string[] {
+function nextSteps({ team, status, approval, question, tasks, result }: MissionView): string[] {
   const name = quoted(team);
   if (approval)
     return [

@@ -66,7 +66,7 @@ export async function listenHttp(
   await addConsoleRoutes(fastify);
   addMcpRoutes(fastify, muster);
   addA2aRoutes(fastify, muster);
-  await addScreenRoutes(fastify, muster);
+  addScreenRoutes(fastify, muster);
   await app.listen(config.port, config.host);
 
   const { server } = fastify;

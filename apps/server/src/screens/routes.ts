@@ -23,7 +23,7 @@ function decline(server: Server, request: IncomingMessage, socket: Duplex, rest:
 }
 
 /** Serves each screen's VNC connection as a WebSocket. */
-export function addScreenRoutes(fastify: FastifyInstance, muster: Muster): Promise<void> {
+export function addScreenRoutes(fastify: FastifyInstance, muster: Muster): void {
   const { server } = fastify;
   const sockets = new Set<Duplex>();
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, rest: Buffer) => {
@@ -41,5 +41,4 @@ export function addScreenRoutes(fastify: FastifyInstance, muster: Muster): Promi
     for (const socket of sockets) socket.destroy();
     done();
   });
-  return Promise.resolve();
 }

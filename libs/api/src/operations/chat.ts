@@ -5,7 +5,7 @@ import { operation } from '../operation.js';
 import { Done, OfTeam, Page, TeamPageRequest } from '../shapes.js';
 import { AttachmentView, GivenFile } from './workspace.js';
 
-export const CHAIN_STATUSES = ['running', 'waiting', 'settled', 'failed', 'bounded', 'stopped'] as const;
+const CHAIN_STATUSES = ['running', 'waiting', 'settled', 'failed', 'bounded', 'stopped'] as const;
 
 export class PostMessage extends OfTeam {
   @Field(text({ min: 1 })) text!: string;

@@ -3,7 +3,7 @@ import { Field, flag, id, oneOf, Optional, text, time } from '../fields.js';
 import { operation } from '../operation.js';
 import { OfTeam, Page, TeamPageRequest } from '../shapes.js';
 
-export const DELIVERY_STATUSES = ['deferred', 'queued', ...DELIVERY_ENDINGS] as const;
+const DELIVERY_STATUSES = ['deferred', 'queued', ...DELIVERY_ENDINGS] as const;
 
 export class DeliveryView {
   @Field(id, 'The `delivery_id` that `message_agent` gave.') id!: number;

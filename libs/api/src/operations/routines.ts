@@ -4,7 +4,7 @@ import { operation } from '../operation.js';
 import { Done, OfTeam, Page, PageRequest, TeamPageRequest } from '../shapes.js';
 import { routinePrompt, SCHEDULE, schedule, TIME_ZONE, timeZone } from '../team-file/routines.js';
 
-export const ROUTINE_STATUSES = ['scheduled', 'running', 'paused', 'done'] as const;
+const ROUTINE_STATUSES = ['scheduled', 'running', 'paused', 'done'] as const;
 
 export class PreviewSchedule {
   @Field(schedule, SCHEDULE) schedule!: string;

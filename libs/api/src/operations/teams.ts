@@ -34,7 +34,7 @@ export class Applied {
   @Field([text()], 'Models and tools of its members that cannot work yet, and why.') warnings!: string[];
 }
 
-export const MEMBER_STATUSES = ['idle', 'working', 'waiting', 'paused', 'moving'] as const;
+const MEMBER_STATUSES = ['idle', 'working', 'waiting', 'paused', 'moving'] as const;
 
 export class MemberView {
   @Field(text()) name!: string;

@@ -19,7 +19,7 @@ export function requireEntry(team: Team, key: StateKey): StateEntry {
   throw new Refusal('not_found', `No state key ${JSON.stringify(key.key)} in ${where}.`);
 }
 
-export function requireUnreserved({ policy: { reservedKeys } }: Team, { key }: StateKey): void {
+function requireUnreserved({ policy: { reservedKeys } }: Team, { key }: StateKey): void {
   if (reservedKeys && key.startsWith(reservedKeys.prefix)) throw new Refusal('forbidden', reservedKeys.instead);
 }
 

@@ -1,8 +1,8 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { describePath, fields, inspect, ScriptRule, teamFileProblems, type TeamFile } from '#lib/api';
+import { fields, inspect, ScriptRule, teamFileProblems, type TeamFile } from '#lib/api';
 import type { Json, JsonObject } from '#lib/json';
 import { EVENT_TYPES, type Problem } from '#lib/team';
-import { readSource, readTeamFile, TeamFileError, Values, type Mistake } from '#lib/team-file';
+import { readSource, readTeamFile, TeamFileError, Values } from '#lib/team-file';
 
 const { duration, Field, flag, integer, json, name, object, oneOf, Optional, text, thread } = fields;
 const words = text({ min: 1 });
@@ -96,11 +96,7 @@ export async function readSuite(file: string): Promise<Suite> {
   const values = new Values(await readSource(file));
   const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   const refuse = (problems: Problem[]): void => {
-    const located = ({ path, message }: Problem): Mistake => ({
-      ...values.placeOf(path),
-      message: `${path.length > 0 ? describePath(path) : 'A test file'} ${message}`,
-    });
-    if (problems.length > 0) throw new TeamFileError(problems.map(located));
+    if (problems.length > 0) throw new TeamFileError(problems.map((one) => values.mistakeOf(one, 'A test file')));
   };
   const { value, problems } = inspect(TestFile, values.read(TestFile));
   refuse(problems);

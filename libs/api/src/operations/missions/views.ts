@@ -10,7 +10,7 @@ import {
 } from '#lib/team';
 import { Field, flag, id, integer, oneOf, Optional, text, time } from '../../fields.js';
 
-export const MISSION_STATUSES = ['running', 'waiting', ...MISSION_ENDINGS] as const;
+const MISSION_STATUSES = ['running', 'waiting', ...MISSION_ENDINGS] as const;
 
 export class MissionLine {
   @Field(text(), "The mission's name, which is also its team's.") team!: string;
