@@ -26,7 +26,8 @@ const say = (line) => process.stderr.write(`${line}\n`);
 
 async function startUnderLoad(behave, folder) {
   const [postgres, nats, outside] = await Promise.all([startPostgres(folder), startNats(), startOutside(behave)]);
-  const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_NATS_URL: nats.url };
+  // A transcript grows until it is compacted, and with a small window each is, many times over.
+  const env = { MUSTER_DATABASE_URL: postgres.url, MUSTER_NATS_URL: nats.url, TEST_WINDOW: SOAK && '16000' };
   const nodes = new Map();
   const start = async (name) => nodes.set(name, await startNode(outside, { ...env, MUSTER_NODE: name }));
   await Promise.all(NAMES.map(start));

@@ -1,19 +1,21 @@
 // A server process for tests that kill, freeze and restart it. Its model and its tool are HTTP calls to the test.
+import { keepHeapSmall } from '../../dist/apps/server/src/heap.js';
 import { startServer } from '../../dist/apps/server/src/server.js';
 
-const { TEST_OUTSIDE_URL, TEST_LEASE } = process.env;
+const { TEST_OUTSIDE_URL, TEST_LEASE, TEST_WINDOW = '200000' } = process.env;
 
 async function ask(path, body, signal) {
   const response = await fetch(TEST_OUTSIDE_URL + path, { method: 'POST', body: JSON.stringify(body), signal });
   return response.json();
 }
 
+keepHeapSmall();
 const server = await startServer({
   lease: TEST_LEASE ? Number(TEST_LEASE) : undefined,
   providers: {
     mock: (name) => ({
       id: `mock/${name}`,
-      contextWindow: 200_000,
+      contextWindow: Number(TEST_WINDOW),
       maxOutput: 1000,
       answer: ({ situation, messages, signal }) =>
         ask('/model', { ...situation, pid: process.pid, messages: messages.slice(-1) }, signal),
