@@ -10,6 +10,7 @@ const WAITS = 'every wait ends, once';
 const BALANCE = 'the balance covers the bill, and the books agree';
 const READ_MODELS = 'read models equal a rebuild';
 const HOST = 'libs/runtime/src/host.js';
+const JOURNAL = 'libs/runtime/src/journal.js';
 const SQLITE = 'libs/log/src/sqlite.js';
 
 export const MECHANISMS = {
@@ -21,6 +22,11 @@ export const MECHANISMS = {
     'await null',
   ]),
   'wait-for-disk': mechanism(ACKNOWLEDGED, [HOST, 'if (seq <= this.released)', 'if (true)']),
+  'one-commit': mechanism(
+    'a team tool takes effect once, in the commit of its input',
+    [JOURNAL, 'const events = this.pending;', 'const events = this.pending.splice(0, 3);'],
+    [JOURNAL, 'this.pending = [];\n        this.listedAs', 'this.listedAs'],
+  ),
   'letter-numbers': mechanism(LETTERS, ['libs/rules/src/letters.js', 'if (last && (time', 'if (false && (time']),
   'durable-letters': mechanism(LETTERS, [HOST, 'id <= this.released', 'true']),
   'letter-order': mechanism(LETTERS, ['libs/runtime/src/courier.js', 'this.busy.has(to.id)', 'false']),
