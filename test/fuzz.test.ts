@@ -188,9 +188,9 @@ it('reads any preset as one that gives the same digest again, or refuses it', ()
   const preset = { format: PRESET_FORMAT, team: TEAM, memory: [{ agent: 'ann', notes: [{ name: 'n', text: 't' }] }] };
   const files = fc.oneof(garbled(JSON.stringify(preset)), altered(preset).map(JSON.stringify));
   const attempt = (text) => {
-    const { contents, digest, file } = readPresetFile(Buffer.from(text));
+    const { contents, digest, file } = readPresetFile(Buffer.from(text), {});
     apply(contents.team);
-    expect(() => expect(readPresetFile(file).digest).toBe(digest)).not.toThrow();
+    expect(() => expect(readPresetFile(file, {}).digest).toBe(digest)).not.toThrow();
   };
   return fuzz(files, Refusal, attempt, 3 * RUNS);
 });

@@ -1,6 +1,7 @@
 // The lines of docs/guarantees.md that no feature's own tests hold.
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
+import { PRESET_FORMAT } from '#lib/api';
 import { linesOf, openStore } from '#lib/log';
 import { teamStream } from '#lib/service';
 import { configure } from '../apps/server/src/config.js';
@@ -92,6 +93,23 @@ it('listens on loopback unless it is told otherwise', async () => {
   expect(configure({ data: scratchFolder(), env: { MUSTER_HOST: '::' } }).host).toBe('::');
 });
 
+describeWith(['nats-server'], 'a name', () => {
+  it('stays text in SQL, and out of NATS subjects', async () => {
+    const { call, connection } = await serveAll({ natsFeed: true });
+    const subjects = [];
+    connection.subscribe('muster.events.>', { callback: (_, { subject }) => subjects.push(subject) });
+    await connection.flush();
+    const name = "o'brien.*.>'); --";
+    await call('team.apply', { name, agents: [{ name: 'bot' }] });
+    await call('state.put', { team: name, key: name, value: 1 });
+
+    expect((await call('state.history', { team: name, key: name })).items).toHaveLength(1);
+    expect((await call('team.list', {})).items.map((team) => team.name)).toContain(name);
+    await eventually(() => subjects.some((subject) => subject.endsWith('.state.written')));
+    expect(subjects.filter((subject) => !/^muster\.events\.[\w-]+\.[\w-]+\.\w+\.\w+$/.test(subject))).toEqual([]);
+  });
+});
+
 describe("the operator's limits", () => {
   it('hold in every team, and each refusal names its limit', async () => {
     const muster = await serve({
@@ -125,6 +143,27 @@ describe("the operator's limits", () => {
     ])
       await expect(muster.call(operation, { team, ...input })).rejects.toThrow(words);
     expect(await muster.events(team)).toEqual(before);
+  });
+
+  it.each([
+    [
+      'an attachment',
+      'message.post',
+      (file) => ({ team: 'desk', text: 'Here.', attachments: [{ name: 'a', ...file }] }),
+    ],
+    ['a preset', 'preset.import', (file) => file],
+  ])('can let %s pass 32 MiB', async (_, operation, inputOf) => {
+    const most = 33 * MIB;
+    const { call, team } = await serve({ env: { MUSTER_MAX_FILE_BYTES: `${most}` } });
+    await team('desk', ['bot']);
+    const file = Buffer.alloc(most, ' ');
+    file.write(JSON.stringify({ format: PRESET_FORMAT, team: { name: 'large' }, memory: [] }));
+    let id;
+    for (let offset = 0; offset < most; offset += MIB)
+      ({ id } = await call('upload.add', { id, data: file.toString('base64', offset, offset + MIB) }));
+
+    await expect(call('upload.add', { id, data: btoa('x') })).rejects.toThrow(`at most ${most} bytes`);
+    await expect(call(operation, inputOf({ upload: id }))).resolves.toBeDefined();
   });
 
   it('must leave room for the two built-in bots', () => {

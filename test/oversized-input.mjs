@@ -23,7 +23,7 @@ function file(name, text, size) {
 
 const team = (text, size) => readTeamFile(file('team.yaml', text, size));
 const skill = (name, front, body = '') => file(`${name}/SKILL.md`, `---\ndescription: d\n${front}\n---\n${body}`);
-const preset = (text) => readPresetFile(Buffer.from(text), undefined);
+const preset = (text) => readPresetFile(Buffer.from(text), {});
 const members = { members: new Map([['bob', { name: 'bob' }]]), nameLengths: [3] };
 const mentions = (piece) => {
   const text = `@bob\n\n${piece.repeat((256 * KIB) / piece.length)}`;
@@ -62,7 +62,7 @@ const CASES = {
     const model = scriptedModel([{ agent: 'a', say: '{{text}}'.repeat(20_000) }]);
     return model.answer({ situation: { agent: 'a', step: 0, wakes }, messages: [], onText() {} });
   },
-  'a preset of 33 MiB': () => readPresetFile(Buffer.alloc(33 * MIB), undefined),
+  'a preset of 33 MiB': () => readPresetFile(Buffer.alloc(33 * MIB), {}),
   'a preset of opening brackets': () => preset('['.repeat(16 * MIB) + ']'.repeat(16 * MIB)),
   'a preset of empty objects': () => preset(`[${'{},'.repeat(11_000_000)}{}]`),
   'a request of opening brackets': () => parseJson('['.repeat(MIB) + ']'.repeat(MIB)).problem,

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PRESET_FORMAT } from '#lib/api';
 import { contentOf } from '#lib/files';
+import { readJsonFile } from '#lib/settings';
 import { readSkill } from '#lib/team-file';
 import { readAgentFolder } from '../apps/cli/src/files/agent-folder.js';
 import { readPresetFile } from '../libs/service/src/presets/preset-file.js';
@@ -42,10 +43,21 @@ describe.each(Object.keys(FORMS))('saved with %s', (form) => {
   it('a preset is the same', () => {
     const team = { name: 'Café', description: TEXT };
     const file = saved(JSON.stringify({ format: PRESET_FORMAT, team, memory: [] }, null, 2));
-    expect(readPresetFile(file).contents.team).toMatchObject(team);
+    expect(readPresetFile(file, {}).contents.team).toMatchObject(team);
+  });
+
+  it("an operator's prices or connectors are the same", () => {
+    const folder = folderWith({ 'prices.json': JSON.stringify({ TEXT }, null, 2) });
+    expect(readJsonFile('MUSTER_PRICES', join(folder, 'prices.json'))).toEqual({ TEXT });
   });
 
   it('an attachment has the same lines', async () => {
     expect((await contentOf(saved(TEXT))).text.split(/\r\n?|\n/)).toEqual(TEXT.split('\n'));
   });
+});
+
+it("refuses an operator's file in Windows-1252, rather than change its letters", () => {
+  const path = join(scratchFolder(), 'connectors.json');
+  writeFileSync(path, '{"client_secret": "café"}', 'latin1');
+  expect(() => readJsonFile('MUSTER_CONNECTORS', path)).toThrow('is not UTF-8 text');
 });

@@ -30,6 +30,7 @@ export interface ServerConfig extends MusterOptions {
 }
 
 const DEFAULT_PORT = 7700;
+const HIGHEST_FILE_LIMIT = 128 * 1024 * 1024;
 const SHORTEST_SECRET = 16;
 
 export function configure(settings: ServerSettings): ServerConfig {
@@ -63,6 +64,7 @@ export function configure(settings: ServerSettings): ServerConfig {
     token: env.MUSTER_TOKEN?.trim() || (data ? kept(join(data, FILES.token), newToken) : derived),
     node: env.MUSTER_NODE || (port === 0 ? undefined : `${hostname()}:${port}`),
     caps: capsFrom(env),
+    fileBytes: fileBytesFrom(env),
     presetStorage: wholeFrom(env, 'MUSTER_MAX_PRESET_STORAGE'),
     grace: graceSeconds && graceSeconds * 1000,
     bodyLimit: wholeFrom(env, 'MUSTER_MAX_REQUEST_BYTES') ?? 2 * 1024 * 1024,
@@ -93,6 +95,14 @@ function kept(file: string, make: () => string): string {
     }
   }
   return readFileSync(file, 'utf8').trim();
+}
+
+function fileBytesFrom(env: Environment): number | undefined {
+  const bytes = wholeFrom(env, 'MUSTER_MAX_FILE_BYTES');
+  if (bytes === undefined || bytes <= HIGHEST_FILE_LIMIT) return bytes;
+  throw new SettingError(
+    `MUSTER_MAX_FILE_BYTES is at most ${HIGHEST_FILE_LIMIT}, since a file is held in memory whole.`,
+  );
 }
 
 function capsFrom(env: Environment): Partial<Caps> | undefined {

@@ -29,6 +29,8 @@ export interface MusterOptions {
   providers?: Record<string, (model: string) => Model>;
   /** Raises or lowers the limits that a team file cannot. */
   caps?: Partial<Caps>;
+  /** The largest attachment, upload or preset, in bytes. Default 32 MiB. */
+  fileBytes?: number;
   /** How much one account's presets may hold together, in bytes. Default 256 MiB. */
   presetStorage?: number;
   /** How long a shutdown waits for calls in flight, in milliseconds. Default 25 s. */

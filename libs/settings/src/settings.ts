@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { parseJson, type Json } from '#lib/json';
 
 export type Environment = Record<string, string | undefined>;
@@ -32,12 +33,16 @@ export function listFrom(env: Environment, variable: string): string[] {
 export function readJsonFile(variable: string, path: string): Json {
   let text: string;
   try {
-    text = new TextDecoder().decode(readFileSync(path));
+    text = legacyHookDecode(readFileSync(path));
   } catch (cause) {
     throw new SettingError(`${variable} names a file that cannot be read: ${(cause as Error).message}`, { cause });
   }
+  if (text.includes('\ufffd')) throw new SettingError(`${path} (${variable}) is not UTF-8 text. Save it as UTF-8.`);
   const parsed = parseJson(text);
-  if ('problem' in parsed) throw new SettingError(`${path} (${variable}) ${parsed.problem}.`);
+  if ('problem' in parsed)
+    throw new SettingError(
+      `${path} (${variable}) ${parsed.problem}. JSON has no comments and no comma after a last item.`,
+    );
   return parsed.value;
 }
 

@@ -6,7 +6,8 @@ import { Option } from 'commander';
 import type { GivenFile, MusterClient } from '#lib/client';
 import { UsageError } from '../failure.js';
 
-const MOST_BYTES = 32 * 1024 * 1024;
+/** The server says what it takes. No operator can allow more than this. */
+const MOST_BYTES = 128 * 1024 * 1024;
 const PART_BYTES = 1024 * 1024;
 
 export function attachOption(): Option {
@@ -19,7 +20,8 @@ async function readLocal(path: string): Promise<Buffer> {
   const data = await buffer(createReadStream(path, { end: MOST_BYTES })).catch((error: NodeJS.ErrnoException) => {
     throw new UsageError(`Cannot read ${path}: ${getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message}.`);
   });
-  if (data.length > MOST_BYTES) throw new UsageError(`${path} is larger than 32 MiB, which is the limit for a file.`);
+  if (data.length > MOST_BYTES)
+    throw new UsageError(`${path} is larger than any server takes. The usual limit is 32 MiB.`);
   return data;
 }
 

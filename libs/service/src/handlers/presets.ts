@@ -27,7 +27,7 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
         memory: remembering.map((member) => ({ agent: member.name, notes: notesOf(member) })),
       };
     });
-    const { contents, digest, file } = freeze(given, team.parts.options.caps);
+    const { contents, digest, file } = freeze(given, team.parts.options);
     return { digest, bytes: file.length, asks: asksOf(contents.team), contents };
   },
 
@@ -36,7 +36,7 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
     if (digest !== undefined && digest !== preview.digest)
       throw new Refusal('conflict', 'The team is no longer as it was previewed. Nothing was published. Look again.');
     const { options, clock } = context.parts;
-    return marketOf(context).add(freeze(preview.contents, options.caps), true, clock.now());
+    return marketOf(context).add(freeze(preview.contents, options), true, clock.now());
   },
 
   'preset.list': (request, context) => marketOf(context).list(request),
@@ -69,6 +69,6 @@ export const presetHandlers: Handlers<typeof presetOperations> = {
       throw new Refusal('invalid', 'Give the file either as "text" or as "upload".');
     const { parts, principal } = context;
     const file = upload === undefined ? Buffer.from(text ?? '') : await readUpload(parts, principal.account, upload);
-    return marketOf(context).add(readPresetFile(file, parts.options.caps), false, parts.clock.now());
+    return marketOf(context).add(readPresetFile(file, parts.options), false, parts.clock.now());
   },
 };

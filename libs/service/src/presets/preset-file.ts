@@ -12,6 +12,9 @@ import { canonicalJson, excerpt, isJsonObject, parseJson } from '#lib/json';
 import { digest } from '#lib/log';
 import { Refusal } from '#lib/rules';
 import { DEFAULT_TEAM, fitInMemory, fold, MEMORY_LIMIT, type Caps, type Problem } from '#lib/team';
+import type { MusterOptions } from '../options.js';
+
+type Limits = Pick<MusterOptions, 'caps' | 'fileBytes'>;
 
 /** A preset's contents, checked, with the one file that they are stored and exported as. */
 export interface Frozen {
@@ -27,9 +30,9 @@ function digestOf(contents: object): string {
   return digest(canonicalJson(contents));
 }
 
-function requireSize(bytes: number): void {
-  if (bytes <= MOST_PRESET_BYTES) return;
-  throw new Refusal('over_limit', `A preset has at most ${MOST_PRESET_BYTES} bytes, and this one has ${bytes}.`);
+function requireSize(bytes: number, { fileBytes = MOST_PRESET_BYTES }: Limits): void {
+  if (bytes <= fileBytes) return;
+  throw new Refusal('over_limit', `A preset has at most ${fileBytes} bytes, and this one has ${bytes}.`);
 }
 
 /** Counts the brackets and commas outside strings, so that it need not parse. */
@@ -45,9 +48,9 @@ function requireFewValues(json: string): string {
 }
 
 /** What is published and what is imported pass the same checks, so every stored preset can be installed. */
-export function freeze(given: object, caps: Partial<Caps> | undefined): Frozen {
+export function freeze(given: object, limits: Limits): Frozen {
   const { value: contents, problems } = inspect(PresetContents, given);
-  if (problems.length === 0) problems.push(...contentProblems(contents, caps));
+  if (problems.length === 0) problems.push(...contentProblems(contents, limits.caps));
   if (problems.length > 0) {
     const causes = problems.slice(0, 20).map(({ path, message }) => `${describePath(path)} ${message}`);
     throw new Refusal('invalid', `This is not a valid preset: ${causes.join(' ')}`);
@@ -55,7 +58,7 @@ export function freeze(given: object, caps: Partial<Caps> | undefined): Frozen {
   const sum = digestOf(contents);
   const json = JSON.stringify({ format: PRESET_FORMAT, digest: sum, ...contents }, null, 2);
   const file = Buffer.from(`${requireFewValues(json)}\n`);
-  requireSize(file.length);
+  requireSize(file.length, limits);
   return { contents, digest: sum, file };
 }
 
@@ -80,8 +83,8 @@ export function seatsOutsiders({ members }: RoomFile): boolean {
 }
 
 /** Reads a file that may come from anywhere. */
-export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined): Frozen {
-  requireSize(file.length);
+export function readPresetFile(file: Uint8Array, limits: Limits): Frozen {
+  requireSize(file.length, limits);
   const text = asText(file);
   if (text === undefined)
     throw new Refusal('invalid', 'The file is not UTF-8 text: it is damaged, or no preset. Export it again.');
@@ -104,7 +107,7 @@ export function readPresetFile(file: Uint8Array, caps: Partial<Caps> | undefined
       'The file does not match its digest, so it was damaged or changed. If you edited it, remove its "digest" line.',
     );
   }
-  return freeze(contents, caps);
+  return freeze(contents, limits);
 }
 
 /** For a file that `freeze` wrote. */

@@ -8,7 +8,12 @@ export const MOST_FILE_BYTES = 32 * 1024 * 1024;
 const MOST_PENDING = { bytes: 512 * 1024 * 1024, parts: 10_000 };
 const LIFETIME = 60 * 60 * 1000;
 
-type Storage = Pick<Parts, 'store' | 'clock'>;
+type Storage = Pick<Parts, 'store' | 'clock' | 'options'>;
+
+function requireSize({ options: { fileBytes = MOST_FILE_BYTES } }: Storage, size: number): void {
+  if (size > fileBytes)
+    throw new Refusal('over_limit', `A file has at most ${fileBytes} bytes (MUSTER_MAX_FILE_BYTES).`);
+}
 
 function decoded(data: string): Buffer {
   // Node skips whatever is not base64, which would damage the file without a word.
@@ -36,7 +41,7 @@ export async function addToUpload(storage: Storage, account: string, part: AddTo
   const { offset = had } = part;
   const size = offset + data.length;
   if (last && data.length === 0) return { id, size: had };
-  if (size > MOST_FILE_BYTES) throw new Refusal('over_limit', `A file has at most ${MOST_FILE_BYTES} bytes (32 MiB).`);
+  requireSize(storage, size);
   if (offset === had) {
     const [pending] = await store.sql<{ bytes: number | null; parts: number }>`
       SELECT sum(size) AS bytes, count(*) AS parts FROM uploads WHERE account = ${account} AND used = 0`;
@@ -66,10 +71,11 @@ export async function readUpload({ store, clock }: Storage, account: string, id:
 type Source = Omit<GivenFile, 'name'>;
 
 /** Refuses a file that `bytesOf` could not give, without reading it. */
-export async function requireFile({ store, clock }: Storage, account: string, { data, upload }: Source): Promise<void> {
+export async function requireFile(storage: Storage, account: string, { data, upload }: Source): Promise<void> {
+  const { store, clock } = storage;
   if ((data === undefined) === (upload === undefined))
     throw new Refusal('invalid', 'Give a file either as data or as upload.');
-  if (upload === undefined) return void decoded(data ?? '');
+  if (upload === undefined) return requireSize(storage, decoded(data ?? '').length);
   const rows = await store.sql`
     SELECT start FROM uploads WHERE account = ${account} AND id = ${upload} AND expires_at > ${clock.now()} LIMIT 1`;
   if (rows.length === 0) throw noSuchUpload(upload);
