@@ -6,7 +6,8 @@ import { LOG_INDEX, type ReadModels } from './rows.js';
 
 /** Nobody waits this long: a read asks for its stream at once. The delay only makes batches larger. */
 const DELAY = 1000;
-const MOST_EVENTS = 2 * EVENTS_PER_BATCH;
+/** A batch takes no further stream beyond this, since on the embedded store all else waits while it is written. */
+const MOST_EVENTS = 5000;
 
 function cannotWait({ waiters, at, target }: Checkpoint): boolean {
   return waiters.size > 0 || target - at > EVENTS_PER_BATCH;

@@ -28,7 +28,10 @@ export class Connectors extends Feature {
     this.servers = new McpServers(parts, this.keys, operator);
     this.mcp = new McpTools(parts, this.keys, this.servers);
     parts.runtime.subscribe((stream, events) => {
-      if (stream.kind === teamRules.kind) for (const event of events) this.follow(stream, event as TeamEvent);
+      if (stream.kind !== teamRules.kind) return;
+      // A team that begins its stream has nothing to clear away, and looking would cost a query.
+      const own = events[0]?.seq === 1 ? events.filter(({ cause }) => cause !== 1) : events;
+      for (const event of own) this.follow(stream, event as TeamEvent);
     });
   }
 
