@@ -1,4 +1,4 @@
-import { listed } from '#lib/json';
+import { firstPart, listed } from '#lib/json';
 import { Refusal } from '#lib/rules';
 import type { Team } from '../team.js';
 import { id, object, teamTool, text } from '../tools/tool.js';
@@ -34,9 +34,8 @@ export const missionRead = teamTool<{ name: string; offset?: number }>({
         'not_found',
         `There is no ${JSON.stringify(name)}. Read task_map for the tasks. Contracts: ${listed(m.resting.keys())}.`,
       );
-    // Providers refuse half of a surrogate pair.
-    const page = whole.slice(offset, offset + PAGE).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+    const page = firstPart(whole.slice(offset), PAGE);
     const end = offset + page.length;
-    return { result: end < whole.length - 1 ? `${page}\n(Go on with offset ${end}.)` : page || '(empty)' };
+    return { result: end < whole.length ? `${page}\n(Go on with offset ${end}.)` : page || '(empty)' };
   },
 });
