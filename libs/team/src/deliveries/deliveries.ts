@@ -2,6 +2,7 @@ import { known, Refusal, type Seq } from '#lib/rules';
 import { turnLimitOf } from '../chains/events.js';
 import { postNotice } from '../chat/notices.js';
 import { requireFit } from '../chat/posting.js';
+import { HOUR } from '../roster/limits.js';
 import { edgeLabel, requireMember } from '../roster/members.js';
 import type { Team, TeamDecision } from '../team.js';
 import type { Turn } from '../turns/events.js';
@@ -13,8 +14,6 @@ import { summon, withdraw } from './summons/summons.js';
 import { unavailability } from './summons/visits.js';
 
 export const MESSAGE_AGENT = 'message_agent';
-
-const HOUR = 3_600_000;
 
 /** Queues a delivery, or gives the open one that says the same. */
 export function send(

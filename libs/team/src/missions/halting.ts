@@ -10,7 +10,7 @@ export function isOver({ phase }: Mission): boolean {
 
 export function dismissAll(d: TeamDecision, m: Mission, reason: string): void {
   // The lead leaves last, since it is the team's entry.
-  for (const seat of [...m.seats.values()].reverse()) if (isPresent(seat)) unseat(d, m, seat, 'absent', reason);
+  for (const seat of [...m.seats.values()].reverse()) if (isPresent(seat)) unseat(d, seat, 'absent', reason);
 }
 
 /** Stops the members, and goes on to deliver what there is. In the shutdown the result stands already. */

@@ -59,7 +59,7 @@ export function seatMember(d: TeamDecision, m: Mission, seat: Seat, status: 'rea
   connect(d, m);
 }
 
-export function unseat(d: TeamDecision, m: Mission, seat: Seat, status: 'absent' | 'failed', reason: string): void {
+export function unseat(d: TeamDecision, seat: Seat, status: 'absent' | 'failed', reason: string): void {
   const member = findMember(d.state, seat.name);
   record(d, 'mission.seated', { agent: seat.name, status, reason });
   if (member) removeMember(d, member, reason);

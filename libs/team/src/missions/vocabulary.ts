@@ -1,4 +1,4 @@
-import { DAY, DEFAULT_DAILY_TOKENS } from '../roster/limits.js';
+import { DEFAULT_DAILY_TOKENS, MINUTE } from '../roster/limits.js';
 
 export const MISSION_KINDS = ['code', 'research', 'document', 'creative', 'marketing'] as const;
 export type Kind = (typeof MISSION_KINDS)[number];
@@ -49,8 +49,6 @@ export interface MissionLimits {
   shutdown: number;
   command: number;
 }
-
-const MINUTE = DAY / 24 / 60;
 
 export const DEFAULT_MISSION_LIMITS: MissionLimits = {
   turns: 300,

@@ -1,6 +1,7 @@
 const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-export const DAY = 24 * 60 * MINUTE;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /** What a team's `limits` can change. Durations are in milliseconds. */
 export const DEFAULT_LIMITS = {

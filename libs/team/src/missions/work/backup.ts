@@ -20,7 +20,7 @@ export function retire(d: TeamDecision, m: Mission, seat: Seat, reason: string):
     if (work === seat.work) record(d, 'mission.backed_up', { task: work.spec.name, from: seat.name });
     reassign(d, work, null);
   }
-  unseat(d, m, seat, 'failed', reason);
+  unseat(d, seat, 'failed', reason);
   note(d, `${reason} ${seat.role === 'monitor' ? 'The lead checks from now on.' : 'Its tasks go to the others.'}`);
 
   const all = contributors(m);
