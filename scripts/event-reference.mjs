@@ -32,6 +32,7 @@ function nameOf(type) {
 function spelled(type) {
   const name = nameOf(type);
   if (name?.startsWith('Json')) return name;
+  if (checker.isTupleType(type)) return `[${checker.getTypeArguments(type).map(spelled).join(', ')}]`;
   if (checker.isArrayType(type)) {
     const item = spelled(checker.getTypeArguments(type)[0]);
     return /^[^{]*\|/.test(item) ? `(${item})[]` : `${item}[]`;
@@ -85,7 +86,7 @@ export function eventReference() {
     rows.push([code(name), ...cellsOf(type, commentOn(type.aliasSymbol ?? type.symbol))]);
   return page(
     'Events',
-    "Each event of a team's log is `{seq, type, time, cause, actor, chain, data}`. [The API](api.md#following-events) says how to follow them. An input came from outside the rules, and the others are its consequences.",
+    "Each event of a team's log is `{seq, type, time, cause, actor, chain, data}`. [The API](api.md#following-events) says how to follow them. An input came from outside the rules, and the others are its consequences. So a request is logged as an input such as `task_create.requested`, and what came of it as `task.created`.",
     'A `Seq` is the `seq` of an earlier event, which is also the ID of what that event began: a message, a chain, a turn. An `Instant` is in milliseconds since 1970.',
     [...topics.map(([topic]) => `[${topic}](#${topic})`), '[Types](#types)'].join(' · '),
     ...blocks,

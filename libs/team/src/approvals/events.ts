@@ -26,6 +26,7 @@ export interface ApprovalInputs {
 }
 
 export interface ApprovalEvents extends ApprovalInputs {
+  /** A call waits at a gate. This event's `seq` is the approval's ID, and at `until` it counts as denied. */
   'approval.requested': {
     turn: Seq;
     agent: string;

@@ -51,6 +51,7 @@ export interface Cooldown {
 }
 
 export interface ChatInputs {
+  /** A person or a program has posted. Its text is in the `message.posted` that follows, too. */
   'message.received': {
     text: string;
     thread: string;

@@ -19,6 +19,7 @@ export interface ErrandInputs {
 }
 
 export interface ErrandEvents extends ErrandInputs {
+  /** A call that no agent makes, such as a merge or a request to a peer. */
   'errand.started': { job: string; input: JsonObject; until: Instant };
   'errand.abandoned': { errand: Seq; reason: 'timeout' | 'stopped' };
 }

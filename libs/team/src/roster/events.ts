@@ -70,6 +70,7 @@ export interface TeamDefinition {
 export interface RosterInputs {
   'team.applied': TeamDefinition;
   'team_delete.requested': Record<string, never>;
+  /** Without `agent`, a pause, a resume or a stop is about the whole team. */
   'work.paused': { agent?: string };
   'work.resumed': { agent?: string };
   'work.stopped': { agent?: string };
@@ -83,6 +84,7 @@ export interface RosterEvents extends RosterInputs {
   'member.changed': Profile;
   /** `moved`: it lives on in another team. */
   'member.removed': { name: string; moved?: true };
+  /** All edges as they now stand. Null lets everyone wake everyone. */
   'edges.changed': { edges: Edge[] | null };
 }
 

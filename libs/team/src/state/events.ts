@@ -36,6 +36,7 @@ export interface StateInputs {
 }
 
 export interface StateEvents extends StateInputs {
+  /** Without `thread`, the key is the whole team's. */
   'state.written': StateKey & { version: number; value: Json; by: string };
   'state.deleted': StateKey & { version: number; by: string };
   /** The agent has now seen this version, and may overwrite it. */
