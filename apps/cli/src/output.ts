@@ -65,6 +65,7 @@ let measure: typeof stringWidth | undefined;
 
 /** How many columns of a terminal the text takes. The library is slow to load, and `--help` has no use for it. */
 export function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
   measure ??= (createRequire(import.meta.url)('string-width') as { default: typeof stringWidth }).default;
   return measure(text);
 }
@@ -87,9 +88,10 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   if (rows.length === 0) return whenEmpty;
   const written = (cell: Cell): string => (typeof cell === 'number' ? count(cell) : oneLine(cell ?? ''));
   const lines = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(written))];
-  // Measuring is slow, and a long list repeats most of its cells.
+  // Measuring is slow, and a long list repeats most of its words.
   const widths = new Map<string, number>();
-  const measured = (text: string): number => widths.get(text) ?? widths.set(text, widthOf(text)).get(text) ?? 0;
+  const ofWord = (word: string): number => widths.get(word) ?? widths.set(word, widthOf(word)).get(word) ?? 0;
+  const measured = (text: string): number => text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
   const columns = headings.map((_, at) => ({
     width: lines.reduce((most, line) => Math.max(most, measured(line[at] ?? '')), 0),
     numeric: rows.every((row) => typeof row[at] === 'number'),

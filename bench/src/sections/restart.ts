@@ -11,13 +11,17 @@ import type * as Self from './restart.js';
 const EVENTS = 1_000_000;
 
 /** It never closes Muster, so the next repeat also starts as after a crash. */
-export async function measure(store: StoreLocation): Promise<{ answer: number; chain: number }> {
+export async function measure(store: StoreLocation): Promise<Record<'accepted' | 'answer' | 'chain', number>> {
   const muster = await openMuster(store);
   const start = performance.now();
+  let answer = Infinity;
+  muster.parts.runtime.subscribe((_, events) => {
+    if (events.some(({ type }) => type === 'model.answered')) answer = Math.min(answer, performance.now() - start);
+  });
   const posted = await muster.call('message.post', { team: LONG_TEAM, text: randomText() });
-  const answer = performance.now() - start;
+  const accepted = performance.now() - start;
   await chainEnd(muster, LONG_TEAM, posted);
-  return { answer, chain: performance.now() - start };
+  return { accepted, answer, chain: performance.now() - start };
 }
 
 export const restart: Section = {
@@ -31,8 +35,8 @@ export const restart: Section = {
         await using run = freshProcess<typeof Self>(import.meta.url);
         return await run.call('measure', database.store);
       });
-      rows.push(...results.map(([, { answer, chain }]) => [kind, events, answer, chain]));
+      rows.push(...results.map(([, { accepted, answer, chain }]) => [kind, events, accepted, answer, chain]));
     }
-    return table(['store', 'events', 'message accepted, ms', 'its chain settled, ms'], rows);
+    return table(['store', 'events', 'message accepted, ms', 'first answer, ms', 'its chain settled, ms'], rows);
   },
 };

@@ -34,6 +34,7 @@ const COMMANDS = `
 
 export async function runAll(env: Record<string, string>, account: Account, names: Names): Promise<Ran[]> {
   Object.assign(process.env, env);
+  process.setMaxListeners(0);
   const { fresh, agent, thread, other } = names;
   // Each thread has left more than ten events.
   const event = 1 + (Number.parseInt(fresh.slice(1), 16) % (account.threads * 10));

@@ -30,7 +30,8 @@ export async function startSubject(env: Record<string, string>, account: Account
     commands: () => cli.call('runAll', { MUSTER_URL: remote.url, MUSTER_TOKEN: TOKEN }, account, stage.draw()),
     async [Symbol.asyncDispose]() {
       await remote.via.http('webhook.remove', { name: standing.name });
-      await cli[Symbol.asyncDispose]();
+      // Some commands leave a handler for SIGINT behind.
+      await cli.stop('SIGKILL');
       stage[Symbol.dispose]();
       await remote[Symbol.asyncDispose]();
     },

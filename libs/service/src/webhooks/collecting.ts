@@ -1,6 +1,6 @@
 import type { WebhookTopic } from '#lib/api';
 import { eventsBetween, StoredLog } from '#lib/audit';
-import { digest, type Store, type StreamRef } from '#lib/log';
+import { ACTIVE, digest, type Store, type StreamRef } from '#lib/log';
 import type { Instant, LogEvent, Seq } from '#lib/rules';
 import { teamRules, type TeamEvent } from '#lib/team';
 import { teamStream } from '../handlers/context.js';
@@ -13,11 +13,13 @@ interface Cursor {
   event_time: Instant | null;
 }
 
-/** The teams of accounts with a webhook whose logs have not been read to the end. */
-export function unreadStreams(store: Store): Promise<StreamRef[]> {
+/** The teams of accounts with a webhook whose logs have not been read to the end: among all, or those in memory. */
+export function unreadStreams(store: Store, among: 'all' | 'active'): Promise<StreamRef[]> {
+  // Adding nothing to the account keeps a planner from walking its teams in place of the few that are active.
+  const which = (): string => (among === 'all' ? 's.account' : `s.due = ${ACTIVE} AND s.account || ''`);
   return store.sql<StreamRef>`
     SELECT s.id, s.kind, s.account, s.shard FROM streams s LEFT JOIN webhook_cursors c ON c.stream = s.id
-    WHERE s.account IN (SELECT account FROM webhooks) AND s.kind = ${teamRules.kind}
+    WHERE ${which} IN (SELECT account FROM webhooks) AND s.kind = ${teamRules.kind}
       AND s.projected <> coalesce(c.seq, 0)`;
 }
 

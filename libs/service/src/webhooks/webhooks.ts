@@ -13,6 +13,8 @@ import { Registry, type Hook } from './registry.js';
 
 const TICK = 1000;
 const TICKS_PER_SWEEP = 5;
+/** A team stays active for half a minute after a crash, so a sweep of the idle ones seldom finds anything. */
+const TICKS_PER_FULL_SWEEP = 300;
 const TICKS_PER_PRUNING = 3600;
 /** For each webhook, so that one that hangs holds up no other. */
 const SENDS_AT_ONCE = 4;
@@ -80,7 +82,7 @@ export class Webhooks extends Feature {
     if (rows.length === 0) return;
     if (ticks % TICKS_PER_PRUNING === 0) await this.outbox.prune(clock.now());
     if (ticks % TICKS_PER_SWEEP === 0)
-      for (const stream of await unreadStreams(store))
+      for (const stream of await unreadStreams(store, ticks % TICKS_PER_FULL_SWEEP === 0 ? 'all' : 'active'))
         if (cluster.ownership.holds(stream.shard)) this.unread.set(stream.id, stream);
     this.work();
   }
