@@ -1,6 +1,10 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { ModelError } from '#lib/models';
 import { SETTLED_KEPT } from '#lib/team';
+import { scratchFolder } from './harness/cleanup.js';
+import { cli } from './harness/cli.js';
 import { serve } from './harness/server.js';
 
 it('only a small team has every pair of members spelt out as edges', async () => {
@@ -134,4 +138,23 @@ it('pages through usage by each group, with the deleted teams first', async () =
   };
   expect(await keys('team')).toEqual(['(deleted)', '!early', 'late']);
   expect(await keys('agent')).toEqual(['!early-member', 'gone-member', 'late-member']);
+});
+
+it('replays an export that is large enough to be checked in another thread, and finds a change in it', async () => {
+  const muster = await serve();
+  const team = 'heavy';
+  await muster.team(team, ['ann']);
+  for (let at = 0; at < 18; at++) await muster.call('state.put', { team, key: 'k', value: 'v'.repeat(500_000) });
+  const { run, json } = cli({ MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token });
+  const path = join(scratchFolder(), 'heavy.jsonl');
+  await run('audit', 'export', team, '--out', path);
+  const text = await readFile(path, 'utf8');
+  expect(text.length).toBeGreaterThan(16 * 1024 * 1024);
+  expect(await json('audit', 'replay', '--file', path)).toEqual(await muster.call('audit.replay', { team }));
+  await writeFile(path, text.replace('"version":18', '"version":19'));
+  const { seq } = await muster.call('team.get', { team });
+  expect(await run('audit', 'replay', '--file', path)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`Event ${seq} was changed`),
+  });
 });

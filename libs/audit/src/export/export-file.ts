@@ -8,8 +8,11 @@ import type { Log, Page } from '../log.js';
 import { flawOf } from '../verify.js';
 import { Checker, type Place } from './checking.js';
 import { SOURCE } from './format.js';
+import { readAhead } from './reading-ahead.js';
 
 const CHUNK_BYTES = 256 * 1024;
+/** A smaller file is read before a thread has started. */
+const LARGE_BYTES = 16 * 1024 * 1024;
 const KEPT_PAGES = 16;
 const BOM = Buffer.from('\ufeff');
 
@@ -85,8 +88,14 @@ export class ExportFile implements Log {
     return (await this.indexed()).last;
   }
 
-  async *pages(after: Seq): AsyncGenerator<FilePage> {
-    yield* this.read(after === 0 ? this.start : await this.markOf(after + 1));
+  async *pages(after: Seq): AsyncGenerator<Page> {
+    if (after > 0) yield* this.read(await this.markOf(after + 1));
+    else yield* (await stat(this.path)).size < LARGE_BYTES ? this.readHere() : readAhead(this.path);
+  }
+
+  /** From the start, in this thread. */
+  readHere(): AsyncGenerator<Page> {
+    return this.read(this.start);
   }
 
   async at(seqs: Seq[]): Promise<LogEvent[]> {

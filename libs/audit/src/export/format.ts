@@ -37,14 +37,15 @@ function lineOf(stream: string, id: string, attributes: string, data: string): s
 }
 
 /** For what most lines have in common with the line before. */
-function reusing<Given>(write: (given: Given) => string): (given: Given) => string {
-  let last: { given: Given; text: string } | undefined;
-  return (given) => (last && last.given === given ? last : (last = { given, text: write(given) })).text;
+function reusing<Given, Made>(make: (given: Given) => Made): (given: Given) => Made {
+  let last: { given: Given; made: Made } | undefined;
+  return (given) => (last && last.given === given ? last : (last = { given, made: make(given) })).made;
 }
 
 const quote = (text: string): string => JSON.stringify(text);
 const quotedSource = reusing((stream: string) => quote(SOURCE + stream));
 const [quotedType, quotedActor, written] = [reusing(quote), reusing(quote), reusing(iso)];
+const readTime = reusing(Date.parse);
 
 /** A quote inside a string is escaped, so the first match is the attribute. */
 export function dataOf(line: string): string {
@@ -75,7 +76,7 @@ export function eventFrom(attributes: Attributes, seq: Seq): LogEvent {
   const { type, time, actor, cause = null, chain = null, rules, requestkey, requestdigest = '', data } = attributes;
   const request = requestkey === undefined ? undefined : { key: requestkey, digest: requestdigest };
   const input = rules === undefined ? undefined : { rules, request };
-  return { seq, type, time: Date.parse(time), cause, actor, chain, data, input };
+  return { seq, type, time: readTime(time), cause, actor, chain, data, input };
 }
 
 export function blobLine(stream: string, digest: string, content: string): string {
