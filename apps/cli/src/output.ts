@@ -8,6 +8,7 @@ export type Cell = string | number | null | undefined;
 
 /** What a terminal acts on rather than shows: control characters, and those that reorder a line. */
 const ACTIVE = /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+const ASCII = /^[ -~]*$/;
 const NARROWEST_COLUMN = 20;
 
 /** Text from a person, a model or a tool, with whatever a terminal would act on spelled out as `\u001b`. */
@@ -65,16 +66,18 @@ let measure: typeof stringWidth | undefined;
 
 /** How many columns of a terminal the text takes. The library is slow to load, and `--help` has no use for it. */
 export function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
+  if (ASCII.test(text)) return text.length;
   measure ??= (createRequire(import.meta.url)('string-width') as { default: typeof stringWidth }).default;
   return measure(text);
 }
 
 export function clip(text: string, width: number): string {
   if (width === Infinity || widthOf(text) <= width) return text;
-  let kept = '';
+  if (ASCII.test(text)) return `${text.slice(0, Math.max(0, width - 1))}…`;
+  let [kept, used] = ['', 0];
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    if (widthOf(kept + segment) >= width) break;
+    used += widthOf(segment);
+    if (used >= width) break;
     kept += segment;
   }
   return `${kept}…`;
@@ -92,10 +95,11 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   const widths = new Map<string, number>();
   const ofWord = (word: string): number => widths.get(word) ?? widths.set(word, widthOf(word)).get(word) ?? 0;
   const measured = (text: string): number => text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
-  const columns = headings.map((_, at) => ({
-    width: lines.reduce((most, line) => Math.max(most, measured(line[at] ?? '')), 0),
-    numeric: rows.every((row) => typeof row[at] === 'number'),
-  }));
+  const columns = headings.map((_, at) => {
+    const numeric = rows.every((row) => typeof row[at] === 'number');
+    const padded = numeric || at < headings.length - 1 ? lines : [];
+    return { numeric, width: padded.reduce((most, line) => Math.max(most, measured(line[at] ?? '')), 0) };
+  });
   const used = columns.slice(0, -1).reduce((sum, { width }) => sum + width + 2, 0);
   const room = Math.max(NARROWEST_COLUMN, (process.stdout.columns || Infinity) - used);
   const [head = '', ...body] = lines.map((line) =>

@@ -4,6 +4,8 @@ import type { TeamEvents } from '#lib/team';
 import { MusterError, unreachable, unsendable } from './error.js';
 import { ROUTES } from './routes.generated.js';
 
+const LARGEST_PAGE = 1000;
+
 export interface ServerAddress {
   url: string;
   token: string;
@@ -97,11 +99,11 @@ export class MusterClient {
     input: InputOf<Name>,
     { signal }: Pick<CallOptions, 'signal'> = {},
   ): AsyncGenerator<OutputOf<Name>['items'][number]> {
-    for (let request = input; ;) {
+    for (let request = { limit: LARGEST_PAGE, ...input }; ;) {
       const page = await this.call(name, request, { signal });
       yield* page.items;
       if (page.next === null) return;
-      request = { ...input, after: page.next };
+      request = { ...request, after: page.next };
     }
   }
 

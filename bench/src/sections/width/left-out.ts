@@ -25,7 +25,7 @@ const REASONS: Record<string, OperationName[]> = {
     ...(['screen_viewer.open', 'screen_viewer.read', 'screen_viewer.write', 'screen_viewer.close'] as const),
   ],
   '`call.take` runs it.': ['call.claim'],
-  'It needs a mission that has got far, and decides one input.': [
+  'It needs a mission that has got far, and decides one input, as `mission.say` and `playbook.set` do.': [
     'mission.answer',
     'mission.revise',
     'playbook.decide',
