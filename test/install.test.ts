@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { scratchFolder } from './harness/cleanup.js';
 import { cli, ROOT } from './harness/cli.js';
 
-const PATIENCE = 600_000;
-const SQLITE_BINARY = join(ROOT, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node');
+const PATIENCE = 900_000;
+const SQLITE_BINARY = 'node_modules/better-sqlite3/build/Release/better_sqlite3.node';
 
 // What `npm test` puts in the environment would point npm back at this checkout.
 const env = Object.fromEntries(
@@ -15,18 +15,21 @@ const env = Object.fromEntries(
 );
 
 /**
- * SQLite can take minutes to compile, so the checkout's binary is put in its place. Every other script runs:
- * --ignore-scripts would also skip the build that an install from git depends on.
+ * SQLite takes minutes to compile, so the checkout's binary is put in its place. The build does run, as npm's own
+ * step, but starts from the checkout's, which saves most of a minute.
  */
 const SCRIPT_SHELL = `#!/bin/sh
-[ "$npm_package_name" = better-sqlite3 ] || exec /bin/sh "$@"
-mkdir -p build/Release && cp "$SQLITE_BINARY" build/Release/
+case "$npm_package_name $npm_lifecycle_event" in
+  'better-sqlite3 install') mkdir -p build/Release && exec cp "$CHECKOUT/${SQLITE_BINARY}" build/Release/ ;;
+  'muster prepare') [ -d dist ] || cp -R "$CHECKOUT/dist" . ;;
+esac
+exec /bin/sh "$@"
 `;
 
 beforeEach(() => {
   const shell = join(scratchFolder(), 'shell');
   writeFileSync(shell, SCRIPT_SHELL, { mode: 0o755 });
-  Object.assign(env, { SQLITE_BINARY, npm_config_script_shell: shell });
+  Object.assign(env, { CHECKOUT: ROOT, npm_config_script_shell: shell });
 });
 
 async function run(cwd, command, ...args) {
@@ -34,7 +37,7 @@ async function run(cwd, command, ...args) {
   return (await promisify(execFile)(command, args, { cwd, env: { ...env, ...quick } })).stdout;
 }
 
-/** The checkout's tracked files as they are now, with nothing built, so that packing cannot disturb other tests. */
+/** The checkout's tracked files as they are now, with nothing built. */
 async function copyOfCheckout() {
   const copy = scratchFolder();
   const deleted = (await run(ROOT, 'git', 'ls-files', '-z', '--deleted')).split('\0');
@@ -43,10 +46,7 @@ async function copyOfCheckout() {
   return copy;
 }
 
-async function installAndTry(source) {
-  const project = join(scratchFolder(), 'my project');
-  mkdirSync(project);
-  writeFileSync(join(project, 'package.json'), '{"private": true}');
+async function installAndTry(project, source) {
   await run(project, 'npm', 'install', source);
 
   expect(existsSync(join(project, 'node_modules/muster/dist/console/index.html'))).toBe(true);
@@ -62,27 +62,23 @@ async function installAndTry(source) {
 }
 
 it(
-  'works when installed from a tarball',
+  'works when installed from a git URL, and from a tarball',
   async () => {
-    const copy = await copyOfCheckout();
-    // Packing builds only what has changed since. The other test builds from nothing.
-    cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
-    symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-    const tarball = (await run(copy, 'npm', 'pack', '--silent')).trim().split('\n').at(-1);
-    await installAndTry(join(copy, tarball));
-  },
-  PATIENCE,
-);
+    const project = join(scratchFolder(), 'my project');
+    mkdirSync(project);
+    writeFileSync(join(project, 'package.json'), '{"private": true}');
 
-it(
-  'works when installed from a git URL',
-  async () => {
     const copy = await copyOfCheckout();
     await run(copy, 'git', 'init', '--quiet');
     await run(copy, 'git', 'add', '--all');
     const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
     await run(copy, 'git', ...identity, 'commit', '--quiet', '--message', 'All of it');
-    await installAndTry(`git+${pathToFileURL(copy)}`);
+    await installAndTry(project, `git+${pathToFileURL(copy)}`);
+
+    // The dependencies are the same, and stay where they are.
+    rmSync(join(project, 'node_modules/muster/dist'), { recursive: true });
+    const packed = await run(ROOT, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', copy);
+    await installAndTry(project, join(copy, packed.trim().split('\n').at(-1)));
   },
   PATIENCE,
 );
