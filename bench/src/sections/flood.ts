@@ -5,7 +5,7 @@ import { newDatabase, STORE_KINDS, type StoreKind } from '../muster/database.js'
 import { relayTeam, runChain, TOKEN, WAIT } from '../muster/relay.js';
 import { serve } from '../muster/transports.js';
 import { medians, percentile, table, timed, type Section } from '../section.js';
-import { LANES, randomText, runLanes } from '../workload.js';
+import { LANES, randomText } from '../workload.js';
 import type * as Self from './flood.js';
 
 /** Between the quiet team's chains. */
@@ -27,7 +27,7 @@ export function begin(url: string, token: string): void {
       await send('GET', `/v1/teams/loud/chains/${chain}?wait=${WAIT}`);
     }
   };
-  flooding = true;
+  [flooding, chains] = [true, 0];
   flooded = Promise.all(Array.from({ length: LANES }, (_, at) => lane(`thread-${at}`)));
 }
 
@@ -37,15 +37,22 @@ export async function end(): Promise<number> {
   return chains;
 }
 
-async function measure(kind: StoreKind, seconds: number): Promise<Record<'alone' | 'beside' | 'flood', number>> {
+async function measure(
+  kind: StoreKind,
+  seconds: number,
+): Promise<Record<'alone' | 'beside' | 'flood' | 'unshared', number>> {
   await using database = await newDatabase(kind);
   await using remote = await serve(database.env, ['http']);
   await using loud = freshProcess<typeof Self>(import.meta.url);
   const client = { call: remote.via.http };
   const createTeam = (team: string): Promise<unknown> => client.call('team.apply', relayTeam(team));
-  await runLanes({ createTeam, chain: (team, text) => runChain(client, team, text) }, LANES, seconds);
+  await createTeam('loud');
+  // This warms the server and the flood's sender alike, whose compiler would otherwise take the second core.
+  await loud.call('begin', remote.url, TOKEN);
+  await delay(1000 * seconds);
+  const unshared = (await loud.call('end')) / seconds;
   await remote.server.call('projected');
-  await Promise.all(['quiet', 'loud'].map(createTeam));
+  await createTeam('quiet');
 
   const quietP99 = async (thread: string): Promise<number> => {
     const times: number[] = [];
@@ -56,14 +63,24 @@ async function measure(kind: StoreKind, seconds: number): Promise<Record<'alone'
   const alone = await quietP99('before');
   await loud.call('begin', remote.url, TOKEN);
   const beside = await quietP99('during');
-  return { alone, beside, flood: (await loud.call('end')) / (2 * seconds) };
+  return { alone, beside, unshared, flood: (await loud.call('end')) / (2 * seconds) };
 }
 
 export const flood: Section = {
   title: 'A quiet team beside a flooding one',
   async run({ repeats, duration }) {
     const results = await medians(STORE_KINDS, repeats, (kind) => measure(kind, duration));
-    const rows = results.map(([kind, { alone, beside, flood }]) => [kind, alone, beside, beside / alone, flood]);
-    return table(['store', 'p99 alone, ms', 'p99 beside the flood, ms', 'ratio', "the flood's chains/s"], rows);
+    const rows = results.map(([kind, { alone, beside, flood, unshared }]) => [
+      kind,
+      alone,
+      beside,
+      beside / alone,
+      flood,
+      unshared,
+    ]);
+    return table(
+      ['store', 'p99 alone, ms', 'p99 beside the flood, ms', 'ratio', "the flood's chains/s", 'and with no other team'],
+      rows,
+    );
   },
 };

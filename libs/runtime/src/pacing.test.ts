@@ -1,5 +1,7 @@
 import { jest } from '@jest/globals';
-import { BURST, FEW, GAP, MOST_WAITING, Pacing, PRESENCE } from './pacing.js';
+import { BURST, FEW, GAPS, MOST_WAITING, Pacing, PRESENCE } from './pacing.js';
+
+const AT_ONCE = FEW + BURST / GAPS.change;
 
 let pacing;
 beforeEach(() => {
@@ -8,12 +10,12 @@ beforeEach(() => {
 });
 afterEach(() => jest.useRealTimers());
 
-const quietRequest = (team = 'quiet') => pacing.run(team, async () => 'answered');
+const quietRequest = (team = 'quiet', kind = 'change') => pacing.run(team, kind, async () => 'answered');
 
 /** Sends requests that are never answered, and gives the list of those that were let in. */
-function flood(count, team = 'loud') {
+function flood(count, team = 'loud', kind = 'change') {
   const admitted = [];
-  for (let at = 0; at < count; at++) void pacing.run(team, () => new Promise(() => admitted.push(at)));
+  for (let at = 0; at < count; at++) void pacing.run(team, kind, () => new Promise(() => admitted.push(at)));
   return admitted;
 }
 
@@ -26,34 +28,50 @@ it('lets a flood in at an even pace and in order, while a quiet team is answered
   await quietRequest();
   const admitted = flood(1000);
   const atOnce = admitted.length;
-  expect(atOnce).toBe(FEW + BURST + 1);
+  expect(atOnce).toBe(AT_ONCE);
   expect(await quietRequest()).toBe('answered');
 
-  await jest.advanceTimersByTimeAsync(50 * GAP);
+  await jest.advanceTimersByTimeAsync(50 * GAPS.change);
   expect(admitted).toEqual(Array.from({ length: atOnce + 50 }, (_, at) => at));
 });
 
 it('lets the rest in once the quiet team has gone', async () => {
   await quietRequest();
   const admitted = flood(MOST_WAITING);
-  await jest.advanceTimersByTimeAsync(PRESENCE + GAP);
+  await jest.advanceTimersByTimeAsync(PRESENCE + GAPS.change);
   expect(admitted).toHaveLength(MOST_WAITING);
 });
 
 it('does not give each of many batches a new burst', async () => {
   await quietRequest();
-  await Promise.all(Array.from({ length: FEW + BURST + 1 }, () => quietRequest('loud')));
-  expect(flood(FEW + BURST)).toHaveLength(FEW);
+  await Promise.all(Array.from({ length: AT_ONCE }, () => quietRequest('loud')));
+  expect(flood(AT_ONCE)).toHaveLength(FEW);
 });
 
 it('never holds back a team that makes one request after another', async () => {
-  for (let at = 0; at < 10 * BURST; at++) await Promise.all([quietRequest('one'), quietRequest('other')]);
+  for (let at = 0; at < 1000; at++) await Promise.all([quietRequest('one'), quietRequest('other')]);
   expect(jest.getTimerCount()).toBe(0);
 });
 
 it('refuses a team that has too many waiting, and no other', async () => {
   await quietRequest();
-  flood(FEW + BURST + 1 + MOST_WAITING);
+  flood(AT_ONCE + MOST_WAITING);
   await expect(quietRequest('loud')).rejects.toMatchObject({ code: 'overloaded' });
   expect(await quietRequest()).toBe('answered');
+});
+
+it("does not keep a team's changes behind its readers", async () => {
+  await quietRequest();
+  flood(1000, 'loud', 'read');
+  expect(await quietRequest('loud', 'change')).toBe('answered');
+});
+
+it('does not hold floods back for each other', async () => {
+  let [sent, admitted] = [0, 0];
+  for (let time = 0; time < 2 * PRESENCE; time += 100) {
+    const batches = [flood(20, 'one'), flood(20, 'other')];
+    if (time > 1.5 * PRESENCE) [sent, admitted] = [sent + 40, admitted + batches.flat().length];
+    await jest.advanceTimersByTimeAsync(100);
+  }
+  expect(admitted).toBe(sent);
 });

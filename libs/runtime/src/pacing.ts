@@ -1,26 +1,66 @@
 import { Refusal } from '#lib/rules';
 
-/** A team with no more requests open than this is quiet, and is never held back. */
-export const FEW = 16;
-/** How many more it may make at once before it is, as when a page opens or a script starts. */
-export const BURST = 100;
-/** Between the requests of a team that is held back, in milliseconds. */
-export const GAP = 2;
+/** A team with no more requests open than this is never held back. */
+export const FEW = 4;
+/** The milliseconds between the requests of a team that is held back. A change also costs the turns that it starts. */
+export const GAPS = { change: 10, read: 1 };
+/** It may make this many milliseconds' worth of requests at once, as when a page opens. */
+export const BURST = 250;
 /** How long a quiet team counts as present after its last request. */
 export const PRESENCE = 5000;
-export const MOST_WAITING = 10_000;
+export const MOST_WAITING = 3000;
+
+/** One team's requests of one kind. They have a line of their own, so that a crowd of readers holds up no change. */
+class Line {
+  /** When the next one is due. It lies in the past while some of the burst is left. */
+  private next = -Infinity;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    private readonly gap: number,
+    private readonly isShared: () => boolean,
+  ) {}
+
+  /** It has most of its burst. */
+  get isRested(): boolean {
+    return this.next < performance.now() - BURST / 2;
+  }
+
+  get isEmpty(): boolean {
+    return this.waiting.length === 0;
+  }
+
+  join(): Promise<void> | undefined {
+    if (this.isEmpty && this.admits()) return undefined;
+    if (this.waiting.length >= MOST_WAITING)
+      throw new Refusal('overloaded', 'This team has too many requests waiting. Send fewer at once, and try again.');
+    if (this.isEmpty) setTimeout(() => this.release(), this.gap);
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  private admits(): boolean {
+    const now = performance.now();
+    if (this.next > now) return !this.isShared();
+    this.next = Math.max(this.next + this.gap, now - BURST + 2 * this.gap);
+    return true;
+  }
+
+  private release(): void {
+    while (!this.isEmpty && this.admits()) this.waiting.shift()?.();
+    if (!this.isEmpty) setTimeout(() => this.release(), this.gap);
+  }
+}
 
 interface Requests {
   open: number;
-  /** When the next one is due, if it is held back. It lies in the past while some of its burst is left. */
-  next: number;
-  waiting: (() => void)[];
+  /** Only once it has had more than a few open. */
+  lines?: Record<keyof typeof GAPS, Line>;
   expiry?: NodeJS.Timeout;
 }
 
 /**
  * Keeps one team's flood of requests from slowing the others. All teams share one thread, its commits and its garbage
- * collector, so taking turns is not enough: a quiet team only stays fast if the flood leaves the node partly idle. With
+ * collector, so taking turns is not enough: a quiet team only stays fast if the flood leaves the node mostly idle. With
  * no quiet team about, nothing is held back.
  */
 export class Pacing {
@@ -29,26 +69,26 @@ export class Pacing {
   /** When a team other than that one was last quiet. */
   private quietBefore = -Infinity;
 
-  async run<T>(team: string, request: () => Promise<T>): Promise<T> {
-    const requests = this.teams.get(team) ?? { open: 0, next: -Infinity, waiting: [] };
-    if (requests.waiting.length >= MOST_WAITING)
-      throw new Refusal('overloaded', 'This team has too many requests waiting. Send fewer at once, and try again.');
+  async run<T>(team: string, kind: keyof typeof GAPS, request: () => Promise<T>): Promise<T> {
+    const requests = this.teams.get(team) ?? { open: 0 };
     this.teams.set(team, requests);
-    requests.open++;
     try {
-      if (requests.open <= FEW && requests.waiting.length === 0) this.noteQuiet(team);
-      else if (requests.waiting.length > 0 || !this.admits(team, requests)) await this.wait(team, requests);
+      if (++requests.open > FEW) requests.lines ??= this.linesFor(team);
+      if (isQuiet(requests)) this.noteQuiet(team);
+      const line = requests.lines?.[kind];
+      const turn = line && (requests.open > FEW || !line.isEmpty) && line.join();
+      if (turn) await turn;
       return await request();
     } finally {
-      if (--requests.open === 0) this.forget(team, requests);
+      requests.open--;
+      this.forget(team, requests);
     }
   }
 
-  /** Not before it has earned its burst again, or one batch after another would never be held back. */
-  private forget(team: string, requests: Requests): void {
-    clearTimeout(requests.expiry);
-    if (requests.next < performance.now() - BURST * GAP) this.teams.delete(team);
-    else requests.expiry = setTimeout(() => requests.open === 0 && this.forget(team, requests), BURST * GAP).unref();
+  private linesFor(team: string): Requests['lines'] {
+    const isShared = (): boolean =>
+      performance.now() - (team === this.lastQuiet.team ? this.quietBefore : this.lastQuiet.at) < PRESENCE;
+    return { change: new Line(GAPS.change, isShared), read: new Line(GAPS.read, isShared) };
   }
 
   private noteQuiet(team: string): void {
@@ -56,20 +96,15 @@ export class Pacing {
     this.lastQuiet = { team, at: performance.now() };
   }
 
-  private admits(team: string, requests: Requests): boolean {
-    const now = performance.now();
-    if (now - (team === this.lastQuiet.team ? this.quietBefore : this.lastQuiet.at) > PRESENCE) return true;
-    if (requests.next > now) return false;
-    requests.next = Math.max(requests.next, now - BURST * GAP) + GAP;
-    return true;
+  /** Not before it has rested, or one batch after another would never be held back. */
+  private forget(team: string, requests: Requests): void {
+    if (requests.open > 0) return;
+    clearTimeout(requests.expiry);
+    if (isQuiet(requests)) this.teams.delete(team);
+    else requests.expiry = setTimeout(() => this.forget(team, requests), BURST).unref();
   }
+}
 
-  private wait(team: string, requests: Requests): Promise<void> {
-    const release = (): void => {
-      while (requests.waiting.length > 0 && this.admits(team, requests)) requests.waiting.shift()?.();
-      if (requests.waiting.length > 0) setTimeout(release, GAP);
-    };
-    if (requests.waiting.length === 0) setTimeout(release, GAP);
-    return new Promise((resolve) => requests.waiting.push(resolve));
-  }
+function isQuiet({ lines }: Requests): boolean {
+  return !lines || (lines.change.isRested && lines.read.isRested);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { definitionFrom, isChange, operations, type OperationName } from '#lib/api';
+import { definitionFrom, isChange, operations, type Operation, type OperationName } from '#lib/api';
 import { NEVER } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
@@ -58,7 +58,9 @@ function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): P
 /** Carries out a request on the node that holds its team's shard. */
 export function runOnTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
   const stream = teamStream(request.principal.account, request.team);
-  return parts.runtime.pacing.run(stream.id, () => runOnStream(parts, stream, request, signal));
+  const operation = operations[request.operation] as Operation | undefined;
+  const kind = operation && isChange(operation) ? 'change' : 'read';
+  return parts.runtime.pacing.run(stream.id, kind, () => runOnStream(parts, stream, request, signal));
 }
 
 async function runOnStream(
