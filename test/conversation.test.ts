@@ -1,5 +1,7 @@
+import { FIRST_ACCOUNT, teamStream } from '#lib/service';
 import { call } from './harness/mock-model.js';
 import { serve } from './harness/server.js';
+import { eventually } from './harness/waiting.js';
 
 it('hands work on by mention and gives the first agent its answer', async () => {
   const muster = await serve({
@@ -42,4 +44,47 @@ it('sends the same transcript after a restart as before it', async () => {
   expect(JSON.stringify(later.messages.slice(0, earlier.messages.length))).toBe(JSON.stringify(earlier.messages));
   expect(later.messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'tool', 'assistant', 'user']);
   expect(later.system).toBe(earlier.system);
+});
+
+describe('a message that waits for its chain', () => {
+  const held = () => {
+    let release;
+    const answer = new Promise((resolve) => (release = resolve));
+    return { behave: () => answer, release };
+  };
+
+  it('gives the result, also when it is sent again with its key', async () => {
+    const muster = await serve({ behave: ({ wake }) => `You said ${wake.text}` });
+    await muster.team('solo', ['bot']);
+    const post = () => muster.call('message.post', { team: 'solo', text: 'hello', wait: 60 }, { key: 'once' });
+
+    const posted = await post();
+    expect(posted.ended).toMatchObject({ id: posted.chain, status: 'settled', result: 'You said hello' });
+    expect(await post()).toEqual(posted);
+    expect(muster.requests).toHaveLength(1);
+  });
+
+  it('gives only the message when the chain takes longer', async () => {
+    const { behave, release } = held();
+    const muster = await serve({ behave });
+    await muster.team('solo', ['bot']);
+
+    const { chain, ended } = await muster.call('message.post', { team: 'solo', text: 'hello', wait: 1 });
+    expect(ended).toBeUndefined();
+    release('Late.');
+    expect(await muster.call('chain.get', { team: 'solo', chain, wait: 60 })).toMatchObject({ result: 'Late.' });
+  });
+
+  it('is posted once and not refused when its team leaves memory meanwhile', async () => {
+    const { behave, release } = held();
+    const muster = await serve({ behave });
+    await muster.team('solo', ['bot']);
+    const node = muster.server.muster;
+
+    const posting = node.call('message.post', { team: 'solo', text: 'hello', wait: 60 });
+    await eventually(() => muster.requests.length > 0);
+    await node.parts.runtime.offline(teamStream(FIRST_ACCOUNT, 'solo'), async () => release('Late.'));
+    expect((await posting).ended).toBeUndefined();
+    expect(await muster.events('solo', 'message.received')).toHaveLength(1);
+  });
 });

@@ -42,8 +42,8 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "CooldownServiceListRequest": ["string team","string after","int64 limit"],
   "CooldownServiceListResponse": ["string next","repeated CooldownView items"],
   "CooldownView": ["string from","string to","string thread","string until"],
-  "MessageServicePostRequest": ["string team","string text","string to","string thread","google.protobuf.Struct metadata","google.protobuf.Struct output_schema","GivenFileList attachments"],
-  "MessageServicePostResponse": ["int64 id","int64 chain","repeated MentionView mentions"],
+  "MessageServicePostRequest": ["string team","string text","string to","string thread","google.protobuf.Struct metadata","google.protobuf.Struct output_schema","GivenFileList attachments","int64 wait"],
+  "MessageServicePostResponse": ["int64 id","int64 chain","repeated MentionView mentions","ChainView ended"],
   "MentionView": ["string to","string outcome"],
   "MessageServiceListRequest": ["string team","string after","int64 limit","string thread","bool latest"],
   "MessageServiceListResponse": ["string next","repeated MessageView items"],
@@ -479,4 +479,5 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "BackupServiceFilesRequest": ["string after"],
   "BackupServiceFilesResponse": ["string next","repeated BackupFile items"],
   "BackupFile": ["string path","string type","int64 mode","int64 offset","string data","string target"],
+  "ChainView": ["int64 id","string status","google.protobuf.Value result","ChainUsageView usage","string reason","StringList cancelled"],
 };

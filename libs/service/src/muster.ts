@@ -1,4 +1,12 @@
-import type { EventView, InputOf, OperationName, OutputOf, TokenView } from '#lib/api';
+import {
+  isChange,
+  operations,
+  type EventView,
+  type InputOf,
+  type OperationName,
+  type OutputOf,
+  type TokenView,
+} from '#lib/api';
 import { NEVER } from '#lib/cluster';
 import { copy } from '#lib/json';
 import { Refusal } from '#lib/rules';
@@ -146,7 +154,8 @@ export class Muster {
     try {
       return await dispatch(this.parts, name, input, caller, poll.signal);
     } catch (error) {
-      if (!this.drained || gone?.aborted) throw error;
+      const isSafeToRepeat = caller.request ?? !isChange(operations[name]);
+      if (!this.drained || gone?.aborted || !isSafeToRepeat) throw error;
       return await dispatch(this.parts, name, { ...input, wait: 0 }, caller, NEVER);
     } finally {
       gone?.removeEventListener('abort', abort);

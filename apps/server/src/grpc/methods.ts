@@ -80,7 +80,8 @@ export class Methods {
     work: Handler<Promise<void>>,
   ): Promise<void> {
     const done = this.traffic.begin();
-    if (gone) call.once('cancelled', () => gone.abort());
+    const abort = (): void => gone?.abort();
+    if (gone) call.once('cancelled', abort);
     try {
       const { bodyLimit } = this.settings;
       const input = decode(request, call.request);
@@ -91,6 +92,8 @@ export class Methods {
         credentialsFrom((name) => call.metadata.get(name)[0]?.toString(), gone?.signal),
       );
     } finally {
+      // grpc-js also says this of every call that has been answered, and an abort is costly.
+      call.off('cancelled', abort);
       done();
     }
   }

@@ -14,17 +14,12 @@ export class PostMessage extends OfTeam {
   @Optional([GivenFile], 'Up to 20 files of up to 32 MiB each.') attachments?: GivenFile[];
   @Optional(object, 'Goes to every outside tool of the chain. No model can change it.') metadata?: JsonObject;
   @Optional(object, "A JSON Schema that the chain's result must match.") output_schema?: JsonObject;
+  @Optional(wait, 'Hold the answer for up to this many seconds, until the chain has ended.') wait?: number;
 }
 
 export class MentionView {
   @Field(text()) to!: string;
   @Field(oneOf(OUTCOMES)) outcome!: (typeof OUTCOMES)[number];
-}
-
-export class Posted {
-  @Field(id, "The message's ID, which is also the `seq` of its event.") id!: number;
-  @Field(id) chain!: number;
-  @Field([MentionView]) mentions!: MentionView[];
 }
 
 export class ListMessages extends TeamPageRequest {
@@ -78,9 +73,16 @@ export class ChainView {
   @Optional([text()], 'What was open when it was bounded or stopped.') cancelled?: string[];
 }
 
+export class Posted {
+  @Field(id, "The message's ID, which is also the `seq` of its event.") id!: number;
+  @Field(id) chain!: number;
+  @Field([MentionView]) mentions!: MentionView[];
+  @Optional(ChainView, 'With `wait`: the chain, if it ended in time. Otherwise ask `chain.get`.') ended?: ChainView;
+}
+
 export const chatOperations = {
   'message.post': operation({
-    summary: 'Post a message, which starts a chain. It answers once the message is durable.',
+    summary: 'Post a message, which starts a chain. Without `wait`, it answers once the message is durable.',
     http: 'POST /v1/teams/{team}/messages',
     role: 'service',
     scope: 'team',

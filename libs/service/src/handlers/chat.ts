@@ -28,8 +28,20 @@ async function endedChain(team: TeamContext, id: Seq): Promise<ChainView> {
   return { id, ...ended.data };
 }
 
+/** It never fails, since a message that has been posted must not be sent again because its team moved meanwhile. */
+async function endWithin(team: TeamContext, id: Seq, seconds: number): Promise<ChainView | undefined> {
+  const { chains } = team.host.state;
+  try {
+    if (chains.has(id)) await team.until(seconds, () => !chains.has(id));
+    return (await team.read(() => chains.has(id))) ? undefined : await endedChain(team, id);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
 export const chatHandlers: Handlers<typeof chatOperations> = {
-  async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema, attachments: files }, team) {
+  async 'message.post'({ text, to, thread = MAIN_THREAD, metadata, output_schema, attachments: files, wait }, team) {
     const { traceparent } = team.caller;
     const message = { text, thread, to, metadata, output_schema, traceparent };
     const events = await postWithFiles(team, 'message.received', message, files);
@@ -39,7 +51,8 @@ export const chatHandlers: Handlers<typeof chatOperations> = {
         ? { to: event.data.to, outcome: event.data.outcome }
         : [],
     );
-    return { id, chain: chain ?? 0, mentions };
+    const posted = { id, chain: chain ?? 0, mentions };
+    return wait ? { ...posted, ended: await endWithin(team, posted.chain, wait) } : posted;
   },
 
   async 'message.list'(request, team) {
