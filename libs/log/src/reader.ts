@@ -8,6 +8,7 @@ const PAGE_BYTES = 2 * 1024 * 1024;
 /** Of compressed commits. */
 const STORED_PAGE_BYTES = 512 * 1024;
 const SEQS_PER_QUERY = 100;
+const KEPT_BYTES = 8 * 1024 * 1024;
 
 /** Pages of a stream's commits, from the one that holds the event after `after`. Memory does not grow with the log. */
 export async function* readCommits(store: Store, stream: string, after: Seq): AsyncGenerator<Commit[]> {
@@ -59,12 +60,33 @@ export async function readEvents(store: Store, stream: string, after: Seq, limit
   return events;
 }
 
-/** The events at these positions, by position. */
-export async function readEventsAt(store: Store, stream: string, seqs: Seq[]): Promise<Map<Seq, LogEvent>> {
-  const found = new Map<Seq, LogEvent>();
-  const sorted = seqs.toSorted((a, b) => a - b);
-  for (let at = 0; at < sorted.length; at += SEQS_PER_QUERY) {
-    const wanted = sorted.slice(at, at + SEQS_PER_QUERY);
+/** Finds events by position. It keeps the commits that it has read, up to a few megabytes, for the next search. */
+export class EventFinder {
+  private readonly lines = new Map<Seq, string>();
+  private bytes = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly stream: string,
+  ) {}
+
+  async at(seqs: Seq[]): Promise<Map<Seq, LogEvent>> {
+    const found = new Map<Seq, LogEvent>();
+    let wanted: Seq[] = [];
+    for (const seq of seqs.toSorted((a, b) => a - b)) {
+      const line = this.lines.get(seq);
+      if (line !== undefined) found.set(seq, decodeAt(line, seq));
+      else if (wanted.push(seq) === SEQS_PER_QUERY) {
+        await this.read(wanted, found);
+        wanted = [];
+      }
+    }
+    if (wanted.length > 0) await this.read(wanted, found);
+    return found;
+  }
+
+  private async read(wanted: Seq[], found: Map<Seq, LogEvent>): Promise<void> {
+    const { store, stream } = this;
     const rows = (): string => wanted.map((seq) => `(${Math.trunc(seq)})`).join(', ');
     const commits = await store.sql<Pick<Commit, 'first_seq' | 'events'>>`
       WITH wanted (seq) AS (VALUES ${rows})
@@ -76,9 +98,18 @@ export async function readEventsAt(store: Store, stream: string, seqs: Seq[]): P
         const line = lines[seq - commit.first_seq];
         if (line !== undefined) found.set(seq, decodeAt(line, seq));
       }
+      if (this.bytes > KEPT_BYTES) continue;
+      for (const [at, line] of lines.entries()) {
+        this.lines.set(commit.first_seq + at, line);
+        this.bytes += line.length;
+      }
     }
   }
-  return found;
+}
+
+/** The events at these positions, by position. */
+export function readEventsAt(store: Store, stream: string, seqs: Seq[]): Promise<Map<Seq, LogEvent>> {
+  return new EventFinder(store, stream).at(seqs);
 }
 
 export async function readBlob(store: Store, stream: string, digest: string): Promise<string | undefined> {

@@ -1,9 +1,9 @@
 import {
   ACTIVE,
   encode,
+  EventFinder,
   headOf,
   readEvents,
-  readEventsAt,
   sealLines,
   type Append,
   type Appender,
@@ -23,6 +23,8 @@ import { known, Refusal, type LogEvent, type Seq } from '#lib/rules';
 const RECENT_EVENTS = 16;
 const FOR_LAGGING_READERS = 256;
 const MOST_RECENT_EVENTS = 4096;
+/** How long commits that were read back are kept, in milliseconds. */
+const FINDER_LIFE = 2000;
 
 export interface JournalOwner<Event> {
   /** Called as a commit is sealed, when the state is exactly at `head`. Returns the name to list the stream under. */
@@ -39,6 +41,7 @@ export class Journal<Event extends LogEvent> implements Appender {
   private writing: { events: Event[]; append: Append } | undefined;
   private onSettled: (() => void) | undefined;
   private readonly recent: Event[] = [];
+  private finder: EventFinder | undefined;
   private kept = RECENT_EVENTS;
   /** The name that this journal has listed the stream under as active. */
   private listedAs: string | null | undefined;
@@ -121,7 +124,7 @@ export class Journal<Event extends LogEvent> implements Appender {
     const recent = seqs.map((seq) => this.peek(seq));
     const older = seqs.filter((_, at) => !recent[at]);
     if (older.length > 0) this.missed();
-    const read = older.length > 0 ? await readEventsAt(this.store, this.stream.id, older) : undefined;
+    const read = older.length > 0 ? await this.find(older) : undefined;
     return seqs.map((seq, at) => recent[at] ?? known(read?.get(seq) as Event | undefined, `event ${seq}`));
   }
 
@@ -133,6 +136,12 @@ export class Journal<Event extends LogEvent> implements Appender {
     if (start >= 0) return this.recent.slice(start, start + count);
     this.missed();
     return (await readEvents(this.store, this.stream.id, after, count)) as Event[];
+  }
+
+  /** A transcript is rebuilt in several reads of much the same commits, and so are those of its teammates. */
+  private find(seqs: Seq[]): Promise<Map<Seq, LogEvent>> {
+    if (!this.finder) setTimeout(() => (this.finder = undefined), FINDER_LIFE).unref();
+    return (this.finder ??= new EventFinder(this.store, this.stream.id)).at(seqs);
   }
 
   private missed(): void {
