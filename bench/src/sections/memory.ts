@@ -26,17 +26,18 @@ async function measure(kind: StoreKind, scale: number): Promise<Record<'fresh' |
   await using remote = await serve({ ...database.env, ...settings }, ['http']);
   const [client, { pid }] = [{ call: remote.via.http }, remote.server.child];
   const fresh = pss(pid);
+  let peak = 0;
+  const timer = setInterval(() => (peak = Math.max(peak, pss(pid))), 250);
+  using sampling = { [Symbol.dispose]: () => clearInterval(timer) };
   await each(Math.ceil((IDLE_AGENTS * scale) / MEMBERS), (at) =>
     client.call('team.apply', relayTeam(`idle-${at}`, MEMBERS)),
   );
 
-  let peak = 0;
-  const timer = setInterval(() => (peak = Math.max(peak, pss(pid))), 250);
-  using sampling = { [Symbol.dispose]: () => clearInterval(timer) };
+  const teams = Math.ceil(BUSY_AGENTS * Math.min(scale, 1));
+  await each(teams, (at) => client.call('team.apply', { ...relayTeam(`busy-${at}`), model: 'compatible/slow' }));
   // With a connection for each team, a server that is short of CPU could not accept them in time.
   const posts: Posted[] = [];
-  await each(Math.ceil(BUSY_AGENTS * Math.min(scale, 1)), async (at) => {
-    await client.call('team.apply', { ...relayTeam(`busy-${at}`), model: 'compatible/slow' });
+  await each(teams, async (at) => {
     posts[at] = await client.call('message.post', { team: `busy-${at}`, text: randomText() });
   });
   for (const [at, posted] of posts.entries()) await chainEnd(client, `busy-${at}`, posted);

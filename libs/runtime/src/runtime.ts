@@ -6,6 +6,7 @@ import type { Clock } from './clock.js';
 import type { Deliver } from './courier.js';
 import { DueWork } from './due-work.js';
 import { Host } from './host.js';
+import { Hosts } from './hosts.js';
 import type { Facilities, StreamKind } from './kind.js';
 import { load } from './loading.js';
 import type { Ownership } from './ownership.js';
@@ -44,7 +45,7 @@ export class Runtime {
   readonly facilities: Facilities;
   readonly pacing = new Pacing();
   private readonly kinds = new Map<string, AnyKind>();
-  private readonly hosts = new Map<string, AnyHost>();
+  private readonly hosts = new Hosts<AnyHost>();
   /** Streams that are being loaded or unloaded. A request waits for that to end. */
   private readonly moving = new Map<string, Promise<unknown>>();
   private readonly due: DueWork;
@@ -63,14 +64,14 @@ export class Runtime {
       projector: new Projector(store, logger),
       publish: (stream, events) => this.subscribers.forEach((subscriber) => subscriber(stream, events)),
       dropped: (stream, settled) => {
-        this.hosts.delete(stream.id);
+        this.hosts.delete(stream);
         this.due.owe(stream);
         void this.move(stream, settled);
       },
     };
     this.due = new DueWork(store, async (stream) => {
       const wanted =
-        options.ownership.holds(stream.shard) && !this.leaving.has(stream.shard) && !this.hosts.has(stream.id);
+        options.ownership.holds(stream.shard) && !this.leaving.has(stream.shard) && !this.hosts.get(stream);
       if (wanted && !this.stopping.signal.aborted) await this.host(stream);
     });
   }
@@ -85,7 +86,7 @@ export class Runtime {
 
   /** The stream's host, if it is in memory. */
   loaded<State extends StreamState, Inputs, Events>(stream: StreamRef): Host<State, Inputs, Events> | undefined {
-    return this.hosts.get(stream.id) as Host<State, Inputs, Events> | undefined;
+    return this.hosts.get(stream) as Host<State, Inputs, Events> | undefined;
   }
 
   async register<State extends StreamState, Inputs, Events>(kind: StreamKind<State, Inputs, Events>): Promise<void> {
@@ -103,7 +104,7 @@ export class Runtime {
   async host<State extends StreamState, Inputs, Events>(stream: StreamRef): Promise<Host<State, Inputs, Events>> {
     for (;;) {
       if (!this.options.ownership.holds(stream.shard)) throw notHere();
-      const host = this.hosts.get(stream.id);
+      const host = this.hosts.get(stream);
       if (host) {
         host.usedAt = performance.now();
         return host as unknown as Host<State, Inputs, Events>;
@@ -127,15 +128,19 @@ export class Runtime {
 
   /** Drops the hosts of shards that another node may already have taken. */
   lose(shards: number[]): void {
-    for (const host of this.hostsIn(shards)) {
-      this.hosts.delete(host.stream.id);
+    for (const host of shards.flatMap((shard) => this.hosts.in(shard))) {
+      this.hosts.delete(host.stream);
       host.close(new Refusal('unavailable', 'This node lost the team. Try again with the same idempotency key.'));
     }
   }
 
+  loadedIn(shard: number): number {
+    return this.hosts.in(shard).length;
+  }
+
   /** How many of the shard's streams have calls in flight. */
   busyIn(shard: number): number {
-    return this.hostsIn([shard]).filter((host) => host.worker.busy).length;
+    return this.hosts.in(shard).filter((host) => host.worker.busy).length;
   }
 
   /**
@@ -146,22 +151,22 @@ export class Runtime {
     this.draining.add(shard);
     const patience = new AbortController();
     const timeUp = delay(grace, false, patience).catch(() => false);
-    const quiet = await Promise.race([Promise.all(this.hostsIn([shard]).map((host) => host.worker.pause())), timeUp]);
+    const quiet = await Promise.race([Promise.all(this.hosts.in(shard).map((host) => host.worker.pause())), timeUp]);
     patience.abort();
     if (!quiet && !mustGo()) {
       this.draining.delete(shard);
-      for (const host of this.hostsIn([shard])) host.worker.resume();
+      for (const host of this.hosts.in(shard)) host.worker.resume();
       return false;
     }
     this.leaving.add(shard);
     await Promise.allSettled(this.moving.values());
-    await Promise.all(this.hostsIn([shard]).map((host) => this.unload(host)));
+    await Promise.all(this.hosts.in(shard).map((host) => this.unload(host)));
     return true;
   }
 
   /** Takes a stream out of memory, runs `change` on what is stored of it, and only then lets it be loaded again. */
   async offline<T>(stream: StreamRef, change: () => Promise<T>): Promise<T> {
-    for (let host; (host = this.hosts.get(stream.id)) ?? this.moving.has(stream.id);) {
+    for (let host; (host = this.hosts.get(stream)) ?? this.moving.has(stream.id);) {
       await (host ? this.unload(host) : this.moving.get(stream.id)?.catch(() => undefined));
     }
     if (!this.options.ownership.holds(stream.shard)) throw notHere();
@@ -179,7 +184,7 @@ export class Runtime {
 
   /** Resolves when the read models of the account's streams on this node have caught up. */
   async projected(account: string): Promise<void> {
-    const hosts = [...this.hosts.values()].filter((host) => host.stream.account === account);
+    const hosts = this.hosts.all().filter((host) => host.stream.account === account);
     await Promise.all(hosts.map((host) => host.projected()));
   }
 
@@ -187,13 +192,8 @@ export class Runtime {
     this.stopping.abort();
     await this.ticking;
     await Promise.allSettled(this.moving.values());
-    this.lose([...this.hosts.values()].map((host) => host.stream.shard));
+    this.lose([...Array(SHARDS).keys()]);
     await this.facilities.projector.close();
-  }
-
-  private hostsIn(shards: number[]): AnyHost[] {
-    const wanted = new Set(shards);
-    return [...this.hosts.values()].filter((host) => wanted.has(host.stream.shard));
   }
 
   private move<T>(stream: StreamRef, work: Promise<T>): Promise<T> {
@@ -217,7 +217,7 @@ export class Runtime {
     await host.projected().catch(() => undefined);
     // Another node may have written in between.
     if (epoch !== ownership.epoch(stream.shard) || !ownership.holds(stream.shard)) return host.close(notHere());
-    this.hosts.set(stream.id, host);
+    this.hosts.add(host);
     if (this.options.passive || this.draining.has(stream.shard)) void host.worker.pause();
     host.start();
   }
@@ -225,8 +225,8 @@ export class Runtime {
   /** Leaves the stream's row saying when it next has work, so that no node needs to look at it before then. */
   private unload(host: AnyHost): Promise<void> {
     const { stream, state, loaded, journal } = host;
-    if (this.hosts.get(stream.id) !== host) return Promise.resolve();
-    this.hosts.delete(stream.id);
+    if (this.hosts.get(stream) !== host) return Promise.resolve();
+    this.hosts.delete(stream);
     const park = async (): Promise<void> => {
       const { rules } = this.kinds.get(stream.kind) as AnyKind;
       host.worker.leave();
@@ -262,12 +262,13 @@ export class Runtime {
     const soon = clock.now() + 4 * TICK;
     const isDueSoon = ({ stream, state }: AnyHost): boolean =>
       (this.kinds.get(stream.kind)?.rules.deadline(state)?.at ?? Infinity) < soon;
-    const idle = [...this.hosts.values()]
-      .filter((host) => host.isIdle && !isDueSoon(host))
-      .sort((a, b) => b.usedAt - a.usedAt);
+    const now = performance.now();
+    const idle = this.hosts.all().filter((host) => host.isIdle);
+    if (idle.length > MOST_IDLE_HOSTS) idle.sort((a, b) => b.usedAt - a.usedAt);
     for (const [rank, host] of idle.entries()) {
-      const unused = performance.now() - host.usedAt;
-      if (unused >= idleTime || (rank >= MOST_IDLE_HOSTS && unused > TICK)) void this.unload(host);
+      const unused = now - host.usedAt;
+      const isSpare = unused >= idleTime || (rank >= MOST_IDLE_HOSTS && unused > TICK);
+      if (isSpare && !isDueSoon(host)) void this.unload(host);
     }
   }
 
