@@ -78,5 +78,6 @@ export async function chainEnd(muster: Caller, team: string, { chain }: Posted):
 }
 
 export async function runChain(muster: Caller, team: string, text = randomText(), thread?: string): Promise<ChainView> {
-  return chainEnd(muster, team, await muster.call('message.post', { team, text, thread }));
+  const posted = await muster.call('message.post', { team, text, thread, wait: WAIT });
+  return posted.ended ? requireSettled(posted.ended) : chainEnd(muster, team, posted);
 }

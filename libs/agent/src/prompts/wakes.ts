@@ -15,7 +15,7 @@ export function notice(text: string): string {
   return `[muster] ${text}`;
 }
 
-export function messageLine({ seq, data }: Posted): string {
+function messageLine({ seq, data }: Posted): string {
   const attachments = data.attachments?.map(described);
   return quote({ id: seq, from: data.author, in_reply_to: data.in_reply_to, text: data.text, attachments });
 }
