@@ -1,5 +1,5 @@
 import { isWithin, redactor, sign, type Redact } from '#lib/connectors';
-import { sender, type Send } from '#lib/network';
+import type { Send } from '#lib/network';
 import { Refusal } from '#lib/rules';
 import { fold } from '#lib/team';
 import { FIRST_ACCOUNT } from '../access/roles.js';
