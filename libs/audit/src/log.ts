@@ -14,8 +14,11 @@ export interface Page {
 /** One stream's log, in a store or in an export. Every audit reads through this. */
 export interface Log {
   last(): Promise<Seq>;
-  /** From the page that holds the event after `after`. Throws a `damaged` refusal at the first flaw. */
-  pages(after: Seq): AsyncGenerator<Page>;
+  /**
+   * From the page that holds the event after `after`. It may stop once it has given `through`, which spares checking
+   * the rest of that page. Throws a `damaged` refusal at the first flaw.
+   */
+  pages(after: Seq, through?: Seq): AsyncGenerator<Page>;
   /** Events by position, in the order asked for. */
   at(seqs: Seq[]): Promise<LogEvent[]>;
   blob(digest: string): Promise<string | undefined>;
@@ -31,7 +34,7 @@ export function iso(time: Instant): string {
 
 export async function* eventsBetween(log: Log, after: Seq, through: Seq): AsyncGenerator<LogEvent[]> {
   if (after >= through) return;
-  for await (const { from, lines, head } of log.pages(after)) {
+  for await (const { from, lines, head } of log.pages(after, through)) {
     yield lines.slice(Math.max(0, after - from.seq), through - from.seq).map(decode);
     if (head.seq >= through) return;
   }

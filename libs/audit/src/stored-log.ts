@@ -26,22 +26,23 @@ export class StoredLog implements Log {
     return Promise.resolve(this.end);
   }
 
-  async *pages(after: Seq): AsyncGenerator<Page> {
+  async *pages(after: Seq, through = Infinity): AsyncGenerator<Page> {
+    const end = Math.min(through, this.end);
     let head = await this.headBefore(after);
     for await (const commits of readCommits(this.store, this.stream, head.seq)) {
       const from = head;
       const lines: string[] = [];
       for (const commit of commits) {
-        if (head.seq >= this.end) break;
+        if (head.seq >= end) break;
         for (const line of unseal(head, commit)) lines.push(line);
         head = headOf(commit);
       }
       yield { from, lines, head };
-      if (head.seq >= this.end) return;
+      if (head.seq >= end) return;
       // SQLite answers without ever leaving the current tick, which would starve every other request.
       await breathe();
     }
-    if (head.seq < this.end) throw damaged(head.seq + 1, 'it is missing');
+    if (head.seq < end) throw damaged(head.seq + 1, 'it is missing');
   }
 
   async at(seqs: Seq[]): Promise<LogEvent[]> {

@@ -1,7 +1,12 @@
 import { OPERATION_NAMES, type OperationName } from '../../../../dist/libs/api/src/index.js';
 
 const REASONS: Record<string, OperationName[]> = {
-  'It reads the whole installation, as an export does.': ['audit.rebuild', 'backup.plan', 'backup.read'],
+  'It reads the whole installation, as an export does.': [
+    'audit.rebuild',
+    'backup.plan',
+    'backup.read',
+    'backup.files',
+  ],
   'On the embedded store it writes the whole file anew, so that no trace is left.': ['team.erase'],
   "Its time is another program's.": [
     'model.check',
