@@ -4,8 +4,6 @@ import type { TeamEvents } from '#lib/team';
 import { MusterError, unreachable, unsendable } from './error.js';
 import { ROUTES } from './routes.generated.js';
 
-const LARGEST_PAGE = 1000;
-
 export interface ServerAddress {
   url: string;
   token: string;
@@ -99,11 +97,11 @@ export class MusterClient {
     input: InputOf<Name>,
     { signal }: Pick<CallOptions, 'signal'> = {},
   ): AsyncGenerator<OutputOf<Name>['items'][number]> {
-    for (let request = { limit: LARGEST_PAGE, ...input }; ;) {
+    for (let request = input; ;) {
       const page = await this.call(name, request, { signal });
       yield* page.items;
       if (page.next === null) return;
-      request = { ...request, after: page.next };
+      request = { ...input, after: page.next };
     }
   }
 
