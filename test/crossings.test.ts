@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli } from './harness/cli.js';
 import { GUIDE, serveMissions } from './harness/missions.js';
+import { call } from './harness/mock-model.js';
 import { describeWith } from './harness/programs.js';
 import { DESKTOP, processesIn, shop } from './harness/screens.js';
 import { serve } from './harness/server.js';
@@ -78,6 +79,23 @@ it('saves the attachments of a thread from the command line, also two of one nam
   await shell.json('chat', 'read', 'desk', '--out', 'got');
   const saved = ['a.txt', '2/a.txt'].map((path) => readFileSync(join(shell.folder, `got/${id}`, path), 'utf8'));
   expect(saved).toEqual(['one', 'two']);
+});
+
+it('tells the sender of a delivery when the team that works on it is erased', async () => {
+  const muster = await serve({
+    behave({ agent, step, wake }) {
+      if (agent === 'bob') return [call('memory_write', { name: 'n', text: 't' })];
+      return step === 0 && wake.from === 'user'
+        ? [call('message_agent', { to: 'far/bob', text: 'Ping' })]
+        : wake.reason;
+    },
+  });
+  await muster.team('near', ['ann']);
+  await muster.team('far', [{ name: 'bob', approve: ['memory'] }]);
+  const { chain } = await muster.call('bot.send', { team: 'near', agent: 'ann', text: 'Ask bob.' });
+  await eventually(async () => (await muster.call('approval.list', {})).items.length === 1);
+  await muster.call('team.erase', { team: 'far' });
+  expect((await muster.call('chain.get', { team: 'near', chain, wait: 60 })).result).toBe('delivery_failed');
 });
 
 describeWith(DESKTOP, 'a team with a screen', () => {

@@ -26,13 +26,29 @@ function once<T extends object>(caller: RequestContext, change: (actor: string) 
   return request ? (parts.storedAnswers.once(principal.account, request, parts.clock.now(), run) as Promise<T>) : run();
 }
 
+const PATIENCE = 10_000;
+
+/**
+ * Ends the deliveries and seats that tie the team to others, who would wait days for a log that is gone. One that does
+ * not take its letter in time cannot hold up the erasure.
+ */
+async function tellOthers(host: TeamHost, actor: string, signal: AbortSignal): Promise<void> {
+  const { visits, summonses } = host.state.deliveries;
+  if (visits.size + summonses.size > 0) await host.submit({ type: 'work.stopped', actor, data: {} });
+  const isTold = (): boolean => host.state.mail.outbox.length === 0;
+  if (!isTold()) await host.until(isTold, PATIENCE, signal);
+}
+
 /** A team whose log is too damaged to load has no `host`, and so cannot give back the credit that it holds. */
 export function eraseTeam(caller: RequestContext, name: string, host?: TeamHost): Promise<OutputOf<'team.erase'>> {
   const { parts, principal } = caller;
   const stream = teamStream(principal.account, name);
   return once(caller, async (actor) => {
     if (host?.state.seq === 0) throw noSuchTeam(name);
-    if (host) await parts.features.credits.settle(host);
+    if (host) {
+      await tellOthers(host, actor, caller.signal);
+      await parts.features.credits.settle(host);
+    }
     const { events, hash } = await audit.erase(parts.runtime, { stream, name, actor });
     // The workspace goes last, once the programs that write to it have stopped.
     for (const feature of everyFeature(parts).reverse()) await feature.erased?.(stream, name);
