@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli } from './harness/cli.js';
+import { openConsole } from './harness/console.js';
 import { GUIDE, serveMissions } from './harness/missions.js';
 import { call } from './harness/mock-model.js';
 import { describeWith } from './harness/programs.js';
@@ -108,5 +109,28 @@ describeWith(DESKTOP, 'a team with a screen', () => {
     await call('team.erase', { team: 'shop' });
     await eventually(() => processesIn(folder).length === 0);
     expect(existsSync(folder)).toBe(false);
+  }, 240_000);
+});
+
+describeWith(['chromium'], 'the console', () => {
+  it("shows the skills of a bot that lists none, a gate's thread, and a member no way to a screen on the host", async () => {
+    const muster = await serve({ behave: () => [call('memory_write', { name: 'n', text: 't' })] });
+    const ann = { name: 'ann', tools: ['skills', 'computer'], approve: ['memory'], screen: { placement: 'gateway' } };
+    await muster.team('desk', [ann]);
+    const { chain } = await muster.call('message.post', { team: 'desk', text: 'Note it.', thread: 'ticket-42' });
+    const owner = await openConsole(muster, '/agents/bot/desk/ann');
+    await owner.button('Edit').click();
+    await owner.button('Advanced').click();
+    await owner.group('Skills').getByRole('checkbox', { name: 'writing', checked: true }).click();
+    await owner.submit('Save');
+    const { profile } = await muster.call('agent.get', { team: 'desk', agent: 'ann' });
+    expect(profile.skills).toEqual(['research', 'code-review', 'debugging', 'data-analysis']);
+
+    const { token } = await muster.call('token.create', { name: 'pat', role: 'member' });
+    const { page, see, button } = await openConsole({ url: muster.url, token }, '/agents/bot/desk/ann/screen');
+    await see('only the operator can start it');
+    expect(await button('Take over').or(button('Start the screen')).count()).toBe(0);
+    await page.goto('/inbox');
+    await see(`Thread ticket-42 · chain ${chain}`);
   }, 240_000);
 });
