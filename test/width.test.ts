@@ -158,3 +158,10 @@ it('replays an export that is large enough to be checked in another thread, and 
     stderr: expect.stringContaining(`Event ${seq} was changed`),
   });
 });
+
+it("finds the account's exposures without asking the teams that never had one", async () => {
+  const muster = await serve();
+  for (const team of ['open', 'shut']) await muster.team(team, ['ann']);
+  await muster.call('exposure.create', { team: 'open', peer: 'hq' });
+  expect((await muster.call('team.list', { exposed: true })).items).toMatchObject([{ name: 'open' }]);
+});

@@ -15,7 +15,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "MemberView": ["string name","string description","string model","bool remote","string status","int64 turns","int64 queued","string title","string avatar","string thread"],
   "BudgetView": ["int64 daily_tokens","int64 spent_today","int64 reserved"],
   "MarkView": ["string reason","string text","string thread","int64 message","string agent"],
-  "TeamServiceListRequest": ["string after","int64 limit"],
+  "TeamServiceListRequest": ["string after","int64 limit","bool exposed"],
   "TeamServiceListResponse": ["string next","repeated TeamLine items"],
   "TeamLine": ["string id","string name"],
   "TeamServiceExportRequest": ["string team"],

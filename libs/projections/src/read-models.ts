@@ -20,7 +20,7 @@ import { USAGE, usage } from './usage.js';
 
 const GROUPS = [creditsModels, botsModels, routinesModels, roomsModels, deliveriesModels, peersModels, missionsModels];
 
-export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(4, [
+export const teamReadModels: ReadModels<TeamEvent> = combine<TeamEvent>(5, [
   {
     tables: [STATE_VERSIONS, COOLDOWNS, APPROVAL_GATES, USAGE, SERVICE_CALLS, TASKS],
     projections: [stateVersions, cooldowns, approvalGates, usage, serviceCalls, tasks, history],

@@ -25,7 +25,7 @@ export function addDoctorCommand(program: Command): void {
     .action(async ({ calls }: { calls: boolean }, command: Command) => {
       const checks: Finding[] = [{ name: 'muster', ok: true, detail: `${VERSION}, on Node ${process.versions.node}` }];
       await withClient(command, async (client, connection) => {
-        const teams = count((await collect(client.all('team.list', {}))).length, 'team');
+        const teams = count((await collect(client.all('team.list', { limit: 1000 }))).length, 'team');
         const [url, folder] = [connection.url(), connection.folder];
         checks.push(
           { name: 'store', ok: true, detail: `${teams} ${folder ? `in ${folder}` : 'on the server'}` },

@@ -28,8 +28,7 @@ function showRun({ show }: Session, found: PeerRun): void {
 }
 
 async function* exposures(client: MusterClient, only: string | undefined): AsyncGenerator<ExposureView> {
-  const named = async (): Promise<string[]> => (await collect(client.all('team.list', {}))).map(({ name }) => name);
-  for (const team of only === undefined ? new Set(['default', ...(await named())]) : [only])
+  for await (const { name: team } of only === undefined ? client.all('team.list', { exposed: true }) : [{ name: only }])
     yield* client.all('exposure.list', { team });
 }
 

@@ -88,7 +88,9 @@ export function addRoutineCommands(program: Command): void {
         const { team, agent }: { team?: string; agent?: string } =
           address === undefined ? options : await client.call('agent.find', { address });
         const pages =
-          team === undefined ? client.all('routine.overview', {}) : client.all('routine.list', { team, agent });
+          team === undefined
+            ? client.all('routine.overview', { limit: 1000 })
+            : client.all('routine.list', { team, agent });
         return showList(session, pages, 'No routines. Make one with: muster routine create', {
           routine: ({ label }) => label,
           team: (routine) => routine.team,

@@ -74,7 +74,7 @@ export function addStateCommands(program: Command): void {
 
   ofKey('history <team> <key>', 'list every version of a key').action(
     connected((session, team: string, key: string, { thread }: KeyOptions) =>
-      showList(session, session.client.all('state.history', { team, key, thread }), 'No versions.', {
+      showList(session, session.client.all('state.history', { team, key, thread, limit: 1000 }), 'No versions.', {
         version: (entry) => entry.version,
         time: (entry) => localTime(entry.time),
         by: (entry) => entry.by,

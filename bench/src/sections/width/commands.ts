@@ -26,7 +26,7 @@ const COMMANDS = `
   task list TEAM; task list TEAM --status pending; workspace list TEAM; mission list; playbook show; preset list
   routine create BOT FRESH @yearly report; routine get BOT FRESH; routine edit BOT FRESH --prompt again
   routine run BOT FRESH; routine history BOT FRESH; routine list --team TEAM; routine list; routine delete BOT FRESH
-  room list TEAM; delivery list TEAM; peer exposed TEAM; usage; usage --by day; usage --team TEAM --by agent
+  room list TEAM; delivery list TEAM; peer exposed; usage; usage --by day; usage --team TEAM --by agent
   audit log TEAM --since EVENT --until LATER; audit show TEAM; audit show TEAM --at EVENT; audit diff TEAM EVENT LATER
   audit why TEAM EVENT; credit show; credit ledger`
   .trim()

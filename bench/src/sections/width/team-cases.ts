@@ -103,6 +103,7 @@ export const TEAM_CASES: Record<string, Case> = {
   async exposures({ time, call, fresh }) {
     const { id } = await time('exposure.create', { team, peer: fresh });
     const exposure = { team, exposure: id };
+    await time('team.list', { exposed: true }, 'of exposed teams');
     await time('exposure.list', { team });
     await time('exposure.get', exposure);
     const { task } = await time('exposure.send', { ...exposure, message_id: fresh, text: randomText() });

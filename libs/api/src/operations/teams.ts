@@ -87,6 +87,10 @@ export class TeamLine {
   @Field(text()) name!: string;
 }
 
+export class ListTeams extends PageRequest {
+  @Optional(flag, 'Only those that have, or once had, an exposure to a peer.') exposed?: boolean;
+}
+
 export class TeamPage extends Page {
   @Field([TeamLine]) items!: TeamLine[];
 }
@@ -151,7 +155,7 @@ export const teamOperations = {
     http: 'GET /v1/teams',
     role: 'viewer',
     scope: 'account',
-    input: PageRequest,
+    input: ListTeams,
     output: TeamPage,
   }),
   'team.export': operation({

@@ -1,7 +1,7 @@
 import { scopeOf } from '#lib/agent';
 import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
 import { copy, listed } from '#lib/json';
-import { readCooldowns } from '#lib/projections';
+import { readCooldowns, readExposedTeams } from '#lib/projections';
 import { Refusal } from '#lib/rules';
 import {
   BUILT_IN_TOOLS,
@@ -94,7 +94,7 @@ export const teamHandlers: Handlers<typeof teamOperations> = {
       ORDER BY name LIMIT ${limit}`;
     return page(
       request,
-      fetch,
+      request.exposed ? (limit) => readExposedTeams(parts.store, account, after, limit) : fetch,
       ({ name }) => opaque([name]),
       (row) => row,
     );
