@@ -34,7 +34,7 @@ export async function startServer(settings: ServerSettings = {}): Promise<Server
   // A node is named after its port, so a second start would take the running node's teams before it failed.
   if (!config.data) await tryPort(config).catch(explainPort);
   const traffic = new Traffic();
-  const app = await createApplication(config, traffic);
+  const app = await createApplication({ ...config, starting: true }, traffic);
   const muster = app.get(Muster);
   const transports: Transport[] = [];
   const keep = <T extends Transport>(transport: T): T => (transports.push(transport), transport);
@@ -63,6 +63,7 @@ export async function startServer(settings: ServerSettings = {}): Promise<Server
         ? undefined
         : keep(await (await import('./grpc/server.js')).listenGrpc(grpcPort, muster, config, traffic));
     const { url } = keep(await listenHttp(app, muster, config, traffic));
+    await muster.parts.cluster.started();
     if (note)
       writeFileSync(note, JSON.stringify({ url, token, pid: process.pid } satisfies ServerNote), { mode: 0o600 });
     return { url, grpcAddress: grpc?.address, token, config, muster, close };

@@ -14,6 +14,7 @@ export interface ClusterOptions {
   cipher: Cipher;
   natsUrl?: string;
   node?: string;
+  starting?: boolean;
   /** How long a lease lasts without being renewed, in milliseconds. */
   lease?: number;
   /** How long calls in flight are waited for before a shard is handed over, in milliseconds. */
@@ -46,12 +47,12 @@ export class Cluster {
   private closed = false;
 
   constructor(private readonly options: ClusterOptions) {
-    const { store, logger, cipher, node: name, lease: duration = DEFAULT_LEASE, grace } = options;
+    const { store, logger, cipher, node: name, lease: duration = DEFAULT_LEASE, grace, starting } = options;
     const announce = (): void => this.hop?.hint(LEASES);
     const isReachable = (): boolean => this.hop?.isConnected ?? false;
     this.leases =
       store.dialect === 'postgres'
-        ? new Leases({ store, logger, cipher, name, isReachable, duration, grace, announce })
+        ? new Leases({ store, logger, cipher, name, isReachable, duration, grace, starting, announce })
         : undefined;
     this.ownership = this.leases ?? soleOwner;
     this.hints.on(LEASES, () => this.leases?.refresh());
@@ -70,6 +71,10 @@ export class Cluster {
       this.hop = await Hop.open({ url, run: leases.run, cipher, logger, answer, onHint });
     }
     await leases.start(runtime);
+  }
+
+  async started(): Promise<void> {
+    await this.leases?.started();
   }
 
   get isReady(): boolean {

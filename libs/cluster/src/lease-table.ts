@@ -1,7 +1,10 @@
 import type { Store } from '#lib/log';
 
-/** A `ready` node shares the shards with the others. One that is `alone` does not reach NATS. One that is `leaving` takes none. */
-export type NodeState = 'ready' | 'alone' | 'leaving';
+/**
+ * A `ready` node shares the shards with the others. One that is `starting` is given none yet, one that is `alone` does
+ * not reach NATS, and one that is `leaving` takes none.
+ */
+export type NodeState = 'starting' | 'ready' | 'alone' | 'leaving';
 
 /** `run` is the process that holds the shard, and null if no living one does. */
 export interface ShardRow {

@@ -12,6 +12,8 @@ export interface LeaseOptions {
   cipher: Cipher;
   /** Default: a name that no other process has. */
   name?: string;
+  /** It asks the others for no shards until `started` is called. */
+  starting?: boolean;
   /** Whether other nodes can pass requests to this one just now. */
   isReachable(): boolean;
   /** How long a lease lasts without being renewed, in milliseconds. */
@@ -22,12 +24,14 @@ export interface LeaseOptions {
   announce(): void;
 }
 
-type Tenant = Pick<Runtime, 'gain' | 'lose' | 'release' | 'busyIn'>;
+type Tenant = Pick<Runtime, 'gain' | 'lose' | 'release' | 'busyIn' | 'loadedIn'>;
 
 const RENEWALS_PER_LEASE = 5;
 const SHORTEST_PAUSE = 25;
 /** After a shard stayed too busy to hand over, its teams get this long undisturbed. */
 const REST = 60_000;
+/** Between the hand-overs of shards that have teams in memory, in milliseconds. */
+const STAGGER = 100;
 const RUN = 'run';
 
 /** Holds this node's share of the shards, and knows who holds the others. */
@@ -41,11 +45,14 @@ export class Leases implements Ownership {
   private readonly held = new Map<number, number>();
   private readonly releasing = new Map<number, Promise<void>>();
   private owners: (string | null)[] = [];
+  private starting: boolean;
   private leaving = false;
   /** Since when other nodes have reached NATS while this one has not. */
   private cutOffAt: number | undefined;
   private validUntil = 0;
   private restUntil = 0;
+  private nextHandOver = 0;
+  private hasHeirs = false;
   private lapse: NodeJS.Timeout | undefined;
   private tenant!: Tenant;
   private pause = new AbortController();
@@ -55,12 +62,15 @@ export class Leases implements Ownership {
   private complaint: string | undefined;
 
   constructor(private readonly options: LeaseOptions) {
+    this.starting = options.starting ?? false;
     this.run = options.cipher.seal('', RUN).toString('hex');
     this.table = new LeaseTable(options.store, options.name ?? this.run, this.run, options.duration);
   }
 
   private get state(): NodeState {
-    return this.leaving ? 'leaving' : this.options.isReachable() ? 'ready' : 'alone';
+    if (this.leaving) return 'leaving';
+    if (!this.options.isReachable()) return 'alone';
+    return this.starting ? 'starting' : 'ready';
   }
 
   /** By this node's own clock, which starts before the database's and so runs out first. */
@@ -100,6 +110,14 @@ export class Leases implements Ownership {
     await this.beat();
     this.options.announce();
     this.beating = this.keepBeating();
+  }
+
+  async started(): Promise<void> {
+    this.starting = false;
+    // If this fails, the next renewal says it.
+    await this.table.renew(this.state).catch(() => undefined);
+    this.options.announce();
+    this.refresh();
   }
 
   /** Hands over every shard, each as soon as its calls in flight have finished. The node still knows the owners. */
@@ -149,6 +167,7 @@ export class Leases implements Ownership {
     this.owners = shards.map(({ run }) => run);
     this.drop(shards.filter(({ id, epoch }) => this.held.has(id) && this.held.get(id) !== epoch).map(({ id }) => id));
     this.healthy = true;
+    this.hasHeirs = nodes.some(({ run, state }) => state === 'ready' && run !== this.run);
     this.complain(standing === 'replaced', nodes);
     if (standing === 'replaced' || this.leaving) return;
 
@@ -159,7 +178,7 @@ export class Leases implements Ownership {
     const free = shards.filter(({ run }) => run === null).slice(0, Math.max(0, share - this.held.size - own.length));
     if (own.length + free.length > 0) await (this.taking = this.take([...own, ...free]));
     const kept = [...this.held.keys()].filter((shard) => !this.releasing.has(shard));
-    if (kept.length <= share || performance.now() < this.restUntil) return;
+    if (kept.length <= share || this.starting || performance.now() < this.restUntil) return;
     const busy = new Map(kept.map((shard) => [shard, this.tenant.busyIn(shard)]));
     kept.sort((a, b) => (busy.get(b) ?? 0) - (busy.get(a) ?? 0));
     for (const shard of kept.slice(share)) this.handOver(shard);
@@ -188,7 +207,9 @@ export class Leases implements Ownership {
   private handOver(shard: number): void {
     if (this.releasing.has(shard)) return;
     const handOver = async (): Promise<void> => {
-      if (!(await this.tenant.release(shard, this.options.grace, () => this.leaving))) {
+      const wait = this.turnOf(shard);
+      if (wait > 0) await delay(wait);
+      if (!(await this.tenant.release(shard, this.options.grace - wait, () => this.leaving))) {
         this.restUntil = performance.now() + REST;
         return;
       }
@@ -201,6 +222,18 @@ export class Leases implements Ownership {
       shard,
       handOver().finally(() => this.releasing.delete(shard)),
     );
+  }
+
+  /**
+   * How long the shard goes on working here first, which comes out of the grace. If all moved at once, each team would
+   * stand still until the next node had read back the logs of all.
+   */
+  private turnOf(shard: number): number {
+    if (!this.hasHeirs || this.tenant.loadedIn(shard) === 0) return 0;
+    const now = performance.now();
+    const wait = Math.max(0, this.nextHandOver - now);
+    this.nextHandOver = now + wait + Math.min(STAGGER, this.options.grace / (2 * SHARDS));
+    return Math.min(wait, this.options.grace);
   }
 
   private extend(until: number): void {

@@ -41,6 +41,8 @@ export interface MusterOptions {
   lease?: number;
   /** Answers requests, but calls no model and no tool: the work waits for the next server. For short commands. */
   passive?: boolean;
+  /** The process has more to load, which would hold teams up. Other nodes hand it none until `cluster.started()`. */
+  starting?: boolean;
   logger?: Logger;
   clock?: Clock;
 }

@@ -76,6 +76,7 @@ async function wire(options: Options, telemetry: Telemetry, store: Store): Promi
     node,
     lease,
     grace,
+    starting: options.starting,
   });
   const runtime = new Runtime({
     store,
