@@ -87,6 +87,21 @@ describeWith(['postgres'], 'on Postgres', () => {
   });
 });
 
+it("stores a credential in a form that only the installation's secret opens", async () => {
+  const secret = 'the-key-of-the-shop';
+  const first = await serve();
+  await first.call('credential.set', { name: 'shop', secret, urls: ['https://shop.example'] });
+  const partsOf = ({ server }) => server.muster.parts;
+  const opened = async (muster) =>
+    (await partsOf(muster).features.connectors.credentials.read({ account: 'main', kind: 'tool', name: 'shop' }))
+      .secret;
+  const [{ sealed }] = await partsOf(first).store.sql`SELECT sealed FROM credentials`;
+
+  expect(sealed + Buffer.from(sealed, 'base64').toString()).not.toContain(secret);
+  expect(await opened(first)).toEqual({ value: secret });
+  expect(await opened(await first.restart({ env: { MUSTER_SECRET: 'another-secret-altogether' } }))).toBeUndefined();
+});
+
 it('listens on loopback unless it is told otherwise', async () => {
   const { url, server } = await serve({ grpcPort: 0 });
   expect([new URL(url).hostname, server.grpcAddress.split(':')[0]]).toEqual(['127.0.0.1', '127.0.0.1']);
