@@ -1,10 +1,9 @@
 export { Crew, type CrewOptions } from './crew.js';
 export type { Token } from './live-tokens.js';
-export { requestDigest, systemOf } from './prompts/front.js';
+export { frontOf, requestDigest, systemOf } from './prompts/front.js';
 export { recordOf, summaryDigest, summaryRequest } from './prompts/summary.js';
 export { Transcript } from './transcript.js';
 export { stampParts } from './answers.js';
-export { frontOf } from './prompts/front.js';
 export { callKey, outputText } from './using-tools.js';
 export type { ErrandContext, RunErrand } from './errands.js';
 export { scopeOf, type Job, type Lookup } from './job.js';

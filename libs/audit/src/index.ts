@@ -15,7 +15,7 @@ export { rebuildPrompt } from './prompt.js';
 export { rebuild } from './rebuild.js';
 export { replay } from './replay.js';
 export { StoredLog } from './stored-log.js';
-export { timeline, typesNamed } from './timeline.js';
+export { timeline } from './timeline.js';
 export { verifyStored } from './verify.js';
 export { replayTeam } from './what-if.js';
 export { why } from './why.js';

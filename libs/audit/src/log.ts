@@ -1,7 +1,8 @@
 import type { Point } from '#lib/api';
-import { damaged, decode, SNAPSHOT_GAP, type Head } from '#lib/log';
-import { known, Refusal, type EventOf, type Instant, type LogEvent, type Seq } from '#lib/rules';
+import { decode, SNAPSHOT_GAP, type Head } from '#lib/log';
+import { iso, known, Refusal, type Instant, type LogEvent, type Seq } from '#lib/rules';
 import type { Rules, StreamState } from '#lib/rules';
+import { apply } from '#lib/runtime';
 import type { Member, TeamEvent } from '#lib/team';
 
 /** Stored lines that are shown to lead from one head to the next. */
@@ -28,10 +29,6 @@ export interface Log {
   transcript?(member: Member, thread: string, before: Seq): Promise<Seq[]>;
 }
 
-export function iso(time: Instant): string {
-  return new Date(time).toISOString();
-}
-
 export async function* eventsBetween(log: Log, after: Seq, through: Seq): AsyncGenerator<LogEvent[]> {
   if (after >= through) return;
   for await (const { from, lines, head } of log.pages(after, through)) {
@@ -56,18 +53,6 @@ export async function restOfDecision(log: Log, seq: Seq): Promise<LogEvent[]> {
     }
   }
   return rest;
-}
-
-export function apply<State extends StreamState, Inputs, Events>(
-  rules: Rules<State, Inputs, Events>,
-  state: State,
-  event: LogEvent,
-): void {
-  try {
-    rules.evolve(state, event as EventOf<Events>);
-  } catch (error) {
-    throw damaged(event.seq, `it cannot be applied (${(error as Error).message})`, error);
-  }
 }
 
 /** The state just after event `seq`. One that is `atHand` is used up if it is only a little earlier. */

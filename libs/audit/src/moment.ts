@@ -1,9 +1,9 @@
 import { fileFrom, type MemberThen, type Moment, type Point } from '#lib/api';
 import { copy, type JsonObject } from '#lib/json';
-import type { Instant } from '#lib/rules';
+import { iso, type Instant } from '#lib/rules';
 import { blockersOf, chainStatus, definitionOf, spentToday, teamRules } from '#lib/team';
 import type { Member, Team, Turn } from '#lib/team';
-import { iso, locate, stateAt, type Log } from './log.js';
+import { locate, stateAt, type Log } from './log.js';
 import { count } from './sentences.js';
 
 function activity({ call, gate, hold, step }: Turn): string {

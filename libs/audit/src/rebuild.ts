@@ -1,8 +1,7 @@
 import { decode, freeze, gapAfter, saveSnapshot, storeDown, type Store, type StreamRef } from '#lib/log';
 import type { Seq } from '#lib/rules';
-import { notHere, type Runtime } from '#lib/runtime';
+import { apply, notHere, type Runtime } from '#lib/runtime';
 import { CACHE_TABLES, rulesFor } from './kinds.js';
-import { apply } from './log.js';
 import { StoredLog } from './stored-log.js';
 
 /** Folds the whole log, and saves snapshots along the way. Fails on a damaged log. */

@@ -2,7 +2,8 @@ import type { Replay } from '#lib/api';
 import { canonicalJson } from '#lib/json';
 import { damaged, decode, encode } from '#lib/log';
 import { Refusal, type InputOf, type LogEvent, type Rules, type StreamState } from '#lib/rules';
-import { apply, restOfDecision, type Log } from './log.js';
+import { apply } from '#lib/runtime';
+import { restOfDecision, type Log } from './log.js';
 import { narrate } from './timeline.js';
 
 /** Bends a replay, to see where history would have parted. */

@@ -1,8 +1,8 @@
 import { DEFAULT_PAGE, type Timeline, type TimelineEntry, type TimelineRequest } from '#lib/api';
 import { listed, nearest } from '#lib/json';
-import { Refusal, type LogEvent, type Seq } from '#lib/rules';
+import { iso, Refusal, type LogEvent, type Seq } from '#lib/rules';
 import { EVENT_TYPES, fold } from '#lib/team';
-import { eventsBetween, iso, lastBy, parsePoint, type Log } from './log.js';
+import { eventsBetween, lastBy, parsePoint, type Log } from './log.js';
 import { nameOf, sentenceFor } from './sentences.js';
 
 /** A page ends after this many events even if none passed the filter, so that no request takes long. */
@@ -41,7 +41,7 @@ function concerns({ type, who, data }: TimelineEntry, agent: string): boolean {
 }
 
 /** A misspelt type would give an empty timeline, which reads as "it never happened". */
-export function typesNamed(written: string): Set<string> {
+function typesNamed(written: string): Set<string> {
   return new Set(
     written.split(',').flatMap((part) => {
       const wanted = part.trim().replace(/\.\*$/, '');

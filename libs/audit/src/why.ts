@@ -1,8 +1,8 @@
 import type { Causes, StoppingRule } from '#lib/api';
 import { listed } from '#lib/json';
-import type { LogEvent, Seq } from '#lib/rules';
+import { iso, type LogEvent, type Seq } from '#lib/rules';
 import { edgesOf, fold, teamRules, type Team, type TeamEvent } from '#lib/team';
-import { eventAt, iso, restOfDecision, stateAt, type Log } from './log.js';
+import { eventAt, restOfDecision, stateAt, type Log } from './log.js';
 import { count, lasting } from './sentences.js';
 import { narrate, turnOf } from './timeline.js';
 

@@ -82,7 +82,9 @@ export async function readRoutines(
   return rows.map(({ plan, next, last, paused, running, ...rest }) => ({
     ...(JSON.parse(plan) as RoutinePlan),
     ...rest,
-    ...{ paused: paused === 1, running: running === 1, next: JSON.parse(next) as RoutinePlan['next'] },
+    paused: paused === 1,
+    running: running === 1,
+    next: JSON.parse(next) as RoutinePlan['next'],
     last: last === null ? undefined : (JSON.parse(last) as Routine['last']),
   }));
 }

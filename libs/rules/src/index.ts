@@ -3,3 +3,4 @@ export * from './event.js';
 export * from './letters.js';
 export * from './refusal.js';
 export * from './rules.js';
+export * from './time.js';

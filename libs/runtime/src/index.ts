@@ -1,6 +1,7 @@
 export * from './clock.js';
 export * from './host.js';
 export * from './kind.js';
+export { apply } from './loading.js';
 export * from './log-index.js';
 export * from './ownership.js';
 export * from './projector.js';

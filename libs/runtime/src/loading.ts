@@ -1,5 +1,5 @@
 import { damaged, loadSnapshot, origin, readVerified, type Head, type Store, type StreamRef } from '#lib/log';
-import type { EventOf, Instant, Rules, Seq, StreamState } from '#lib/rules';
+import type { EventOf, Instant, LogEvent, Rules, Seq, StreamState } from '#lib/rules';
 
 export interface Loaded<State> {
   state: State;
@@ -7,6 +7,19 @@ export interface Loaded<State> {
   /** The stream's row, if it has one. */
   row: { name: string | null; due: Instant | null; projected: Seq } | undefined;
   snapshot: { seq: Seq; bytes: number };
+}
+
+/** Folds in one stored event. One that does not fit the state counts as damage. */
+export function apply<State extends StreamState, Inputs, Events>(
+  rules: Rules<State, Inputs, Events>,
+  state: State,
+  event: LogEvent,
+): void {
+  try {
+    rules.evolve(state, event as EventOf<Events>);
+  } catch (error) {
+    throw damaged(event.seq, `it cannot be applied (${(error as Error).message})`, error);
+  }
 }
 
 /** Folds the log onto the latest snapshot. No rule runs, so a changed rule never changes the past. */
@@ -23,13 +36,7 @@ export async function load<State extends StreamState, Inputs, Events>(
   let head = snapshot?.head ?? origin(stream.id);
   if (row) {
     for await (const page of readVerified(store, stream.id, head)) {
-      for (const event of page.events) {
-        try {
-          rules.evolve(state, event as EventOf<Events>);
-        } catch (error) {
-          throw damaged(event.seq, `it cannot be applied (${(error as Error).message})`, error);
-        }
-      }
+      for (const event of page.events) apply(rules, state, event);
       head = page.head;
     }
     if (head.seq < row.projected) throw damaged(head.seq + 1, 'it is missing');

@@ -1,6 +1,5 @@
 import type { Head } from '#lib/log';
-import type { LogEvent, Seq } from '#lib/rules';
-import { iso } from '../log.js';
+import { iso, type LogEvent, type Seq } from '#lib/rules';
 
 /**
  * The three kinds of line in an export, all of them CloudEvents. A reader writes each line again from what it has

@@ -1,7 +1,6 @@
 import { decode, nextHash, type Head } from '#lib/log';
-import { Refusal, type Instant, type Seq } from '#lib/rules';
+import { iso, Refusal, type Instant, type Seq } from '#lib/rules';
 import { blobsNamedBy, requireBlob } from '../blobs.js';
-import { iso } from '../log.js';
 import type { StoredLog } from '../stored-log.js';
 import { aroundData, blobLine, closingLine, eventLine } from './format.js';
 import type { Signer } from './signing.js';

@@ -1,3 +1,4 @@
+import { iso } from '#lib/rules';
 import { action, aside, because, MUSTER, quote, trouble, type Sentence, type Sentences } from './phrases.js';
 
 const routineOf = ({ agent, name }: { agent: string; name: string }): string =>
@@ -26,7 +27,7 @@ export const routineSentences: Sentences = {
   'routine.resumed': (data) => action(`resumed ${routineOf(data)}`),
   'routine.deleted': (data) => action(`deleted ${routineOf(data)}`),
   'routine.fired': (data) =>
-    action(`ran ${routineOf(data)}${data.due === undefined ? '' : `, due at ${new Date(data.due).toISOString()}`}`),
+    action(`ran ${routineOf(data)}${data.due === undefined ? '' : `, due at ${iso(data.due)}`}`),
   'routine.skipped': (data) => trouble(`skipped ${routineOf(data)}${because(data.reason)}`, MUSTER),
   'routine.finished': (data) =>
     (data.reason ? trouble : aside)(

@@ -10,8 +10,9 @@ import {
   type MarkRow,
 } from '#lib/projections';
 import type { Store } from '#lib/log';
+import { iso } from '#lib/rules';
 import { conversationOf, MAIN_THREAD, requireMember, threadFor } from '#lib/team';
-import { iso, teamStream, type Handlers } from '../handlers/context.js';
+import { teamStream, type Handlers } from '../handlers/context.js';
 import { numberAfter, opaque, page, positionAfter } from '../handlers/paging.js';
 import { avatarFor } from './avatars.js';
 

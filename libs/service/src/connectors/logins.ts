@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { LoginStatus, StartedLogin } from '#lib/api';
 import { prefixFrom } from '#lib/connectors';
 import { listed } from '#lib/json';
-import { isRefusal, Refusal, type Instant } from '#lib/rules';
+import { iso, isRefusal, Refusal, type Instant } from '#lib/rules';
 import type { Clock } from '#lib/runtime';
 import { Sealer } from '../access/sealing.js';
 import type { Options } from '../options.js';
@@ -57,7 +57,7 @@ export class Logins {
     const until = this.clock.now() + expires_in * 1000;
     const ticket: Ticket = { slot, home, client, pending, until };
     const login = this.sealer.sealText(JSON.stringify(ticket), slot.account);
-    return { login, ...shown, expires_at: new Date(until).toISOString() };
+    return { login, ...shown, expires_at: iso(until) };
   }
 
   async finish(account: string, login: string, redirectedTo: string | undefined): Promise<LoginStatus['status']> {

@@ -1,9 +1,9 @@
 import type { accessOperations, AccountLine, TokenLine } from '#lib/api';
-import { Refusal, type Instant } from '#lib/rules';
+import { iso, Refusal, type Instant } from '#lib/rules';
 import { nameProblem } from '#lib/team';
 import { isOperator } from '../access/roles.js';
 import { newId, type TokenRow } from '../access/tokens.js';
-import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 import { opaque, page, positionAfter } from './paging.js';
 
 interface AccountRow {

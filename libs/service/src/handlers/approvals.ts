@@ -2,9 +2,9 @@ import { scopeOf } from '#lib/agent';
 import type { approvalOperations, ApprovalView, DecideApproval, DecisionView } from '#lib/api';
 import { mismatch } from '#lib/json';
 import { readGate, readOpenGates, type GateRow } from '#lib/projections';
-import { isRefusal, known, Refusal, type Seq } from '#lib/rules';
+import { iso, isRefusal, known, Refusal, type Seq } from '#lib/rules';
 import { BUILT_IN_TOOLS, eventOf, type TeamEvents } from '#lib/team';
-import { iso, teamStream, type Handlers, type TeamContext } from './context.js';
+import { teamStream, type Handlers, type TeamContext } from './context.js';
 import { opaque, page, positionAfter } from './paging.js';
 
 function decisionView({

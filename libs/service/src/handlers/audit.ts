@@ -3,6 +3,7 @@ import * as audit from '#lib/audit';
 import { origin, type Head } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
 import { Refusal } from '#lib/rules';
+import { actorOf } from '../access/roles.js';
 import { everyFeature } from '../feature.js';
 import { noSuchTeam, teamStream, type RequestContext, type Handlers } from './context.js';
 import { opaque, positionAfter } from './paging.js';
@@ -22,7 +23,7 @@ function signerOf({ parts }: RequestContext): audit.Signer {
 /** These changes replace a log, so the log cannot be what remembers their idempotency keys. */
 function once<T extends object>(caller: RequestContext, change: (actor: string) => Promise<T>): Promise<T> {
   const { parts, principal, request } = caller;
-  const run = (): Promise<T> => change(`user:${principal.name}`);
+  const run = (): Promise<T> => change(actorOf(principal));
   return request ? (parts.storedAnswers.once(principal.account, request, parts.clock.now(), run) as Promise<T>) : run();
 }
 

@@ -1,9 +1,9 @@
 import type { ChainView, chatOperations, MessageView } from '#lib/api';
 import { findMessages, readChainEnd } from '#lib/projections';
-import { known, Refusal, type Seq } from '#lib/rules';
+import { iso, known, Refusal, type Seq } from '#lib/rules';
 import { chainStatus, eventOf, isTeamChat, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { attachmentViews, postWithFiles } from '../workbench/attachments.js';
-import { DONE, iso, type Handlers, type TeamContext } from './context.js';
+import { DONE, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter } from './paging.js';
 
 function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {

@@ -1,7 +1,7 @@
 import type { InputOf, OperationName, Operations, OutputOf } from '#lib/api';
 import { streamFor, type StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
-import { isRefusal, Refusal, type Instant, type RequestKey } from '#lib/rules';
+import { isRefusal, Refusal, type RequestKey } from '#lib/rules';
 import { fold, teamRules, type Team, type TeamEvent, type TeamInput, type TeamInputs } from '#lib/team';
 import { actorOf, type Principal } from '../access/roles.js';
 import type { Parts } from '../parts.js';
@@ -85,8 +85,4 @@ export function teamStream(account: string, name: string): StreamRef {
 
 export function noSuchTeam(name: string): Refusal {
   return new Refusal('not_found', `No team ${JSON.stringify(name)}. List the teams with: muster team list.`);
-}
-
-export function iso(time: Instant): string {
-  return new Date(time).toISOString();
 }

@@ -2,13 +2,13 @@ import type { AccountInputs } from '#lib/account';
 import type { creditOperations, CreditView } from '#lib/api';
 import { priceProblem } from '#lib/models';
 import { readLedger, type Balance } from '#lib/projections';
-import { Refusal } from '#lib/rules';
+import { iso, Refusal } from '#lib/rules';
 import { DAY, limitsOn } from '#lib/team';
 import { actorOf } from '../access/roles.js';
 import { freshKey, submitTo } from '../submission.js';
 import { accountStream } from '../toolbox.js';
 import { otherAccount } from './access.js';
-import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 import { opaque, page, pageByName, positionAfter } from './paging.js';
 
 async function accountOf(context: AccountContext, other: string | undefined): Promise<string> {

@@ -1,8 +1,8 @@
 import type { deliveryOperations, DeliveryView } from '#lib/api';
 import { findDeliveries, readDeliveryEnd } from '#lib/projections';
-import { Refusal, type Seq } from '#lib/rules';
+import { iso, Refusal, type Seq } from '#lib/rules';
 import type { TeamEvent } from '#lib/team';
-import { iso, type Handlers, type TeamContext } from './context.js';
+import type { Handlers, TeamContext } from './context.js';
 import { eventPage, numberAfter } from './paging.js';
 
 type Queued = TeamEvent<'delivery.queued'>;

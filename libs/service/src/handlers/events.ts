@@ -1,7 +1,7 @@
 import type { Crew } from '#lib/agent';
 import { DEFAULT_PAGE, type eventOperations, type EventView, type TokenView } from '#lib/api';
-import type { LogEvent } from '#lib/rules';
-import { iso, noSuchTeam, type Handlers } from './context.js';
+import { iso, type LogEvent } from '#lib/rules';
+import { noSuchTeam, type Handlers } from './context.js';
 
 export function eventView({ seq, type, time, cause, actor, chain, data }: LogEvent): EventView {
   return { seq, type, time: iso(time), cause, actor, chain, data: data as object };

@@ -1,7 +1,7 @@
 import type { Lease, Work } from '#lib/api';
-import { known, Refusal, type Seq } from '#lib/rules';
+import { iso, known, Refusal, type Seq } from '#lib/rules';
 import { eventOf, findHeld, type Held, type Team, type TeamEvent, type Turn } from '#lib/team';
-import { iso, type TeamContext } from './context.js';
+import type { TeamContext } from './context.js';
 
 /** What a program is told of the call that these events gave it, and the turn as it stands. */
 export function takenWork(team: Team, events: TeamEvent[]): { work: Work; turn: Turn } {

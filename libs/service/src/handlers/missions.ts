@@ -1,13 +1,14 @@
 import type { AccountInputs } from '#lib/account';
 import type { missionOperations } from '#lib/api';
 import { readMissions, readPlaybook, readPlaybookHistory, readProposals } from '#lib/projections';
+import { iso } from '#lib/rules';
 import { requireMission } from '#lib/team';
 import { actorOf } from '../access/roles.js';
 import { startMission } from '../missions/starting.js';
 import { missionView, statusOf } from '../missions/view.js';
 import { freshKey, submitTo } from '../submission.js';
 import { accountStream } from '../toolbox.js';
-import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 import { numberAfter, opaque, page, positionAfter } from './paging.js';
 
 async function changePlaybook<Type extends keyof AccountInputs>(

@@ -1,11 +1,12 @@
 import type { peerOperations, PeerView } from '#lib/api';
+import { iso } from '#lib/rules';
 import { fold } from '#lib/team';
 import { newId } from '../access/tokens.js';
 import { requireUsableUrl } from '../access/urls.js';
 import type { A2aClient } from '../peers/a2a-client.js';
 import type { Peer } from '../peers/directory.js';
 import { idAt } from '../peers/peers.js';
-import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 import { exposureHandlers } from './exposures.js';
 import { pageByName } from './paging.js';
 

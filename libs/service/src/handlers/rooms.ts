@@ -1,5 +1,5 @@
 import type { roomOperations, RoomView, SavedRoom } from '#lib/api';
-import { known } from '#lib/rules';
+import { iso, known } from '#lib/rules';
 import {
   eventOf,
   requireRoom,
@@ -12,7 +12,7 @@ import {
 } from '#lib/team';
 import { postWithFiles } from '../workbench/attachments.js';
 import { chatHandlers } from './chat.js';
-import { DONE, iso, type Handlers, type TeamContext } from './context.js';
+import { DONE, type Handlers, type TeamContext } from './context.js';
 import { pageById } from './paging.js';
 
 function savedView(

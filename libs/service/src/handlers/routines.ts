@@ -1,6 +1,6 @@
 import type { OfRoutine, routineOperations, SavedRoutine } from '#lib/api';
 import { findRuns, readRoutines } from '#lib/projections';
-import { known, Refusal } from '#lib/rules';
+import { iso, known, Refusal } from '#lib/rules';
 import {
   DEFAULT_ZONE,
   eventOf,
@@ -14,7 +14,7 @@ import {
   type TeamEvent,
 } from '#lib/team';
 import { routineView, rowView, runView, savedView, UPCOMING } from '../routines/views.js';
-import { DONE, iso, type Handlers, type TeamContext } from './context.js';
+import { DONE, type Handlers, type TeamContext } from './context.js';
 import { eventPage, numberAfter, opaque, page, pageById, positionAfter } from './paging.js';
 
 function saved({ host }: TeamContext, events: TeamEvent[]): SavedRoutine {

@@ -1,8 +1,8 @@
 import type { StateLine, stateOperations } from '#lib/api';
 import { findVersions } from '#lib/projections';
-import { known, type Seq } from '#lib/rules';
+import { iso, known, type Seq } from '#lib/rules';
 import { eventOf, requireEntry, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
-import { DONE, iso, type Handlers } from './context.js';
+import { DONE, type Handlers } from './context.js';
 import { eventPage, numberAfter, page } from './paging.js';
 
 function line({ key, thread, version, by }: StateLine): StateLine {

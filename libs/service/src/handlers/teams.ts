@@ -2,7 +2,7 @@ import { scopeOf } from '#lib/agent';
 import { definitionFrom, fileFrom, invalid, teamFileProblems, type teamOperations } from '#lib/api';
 import { copy, listed } from '#lib/json';
 import { readCooldowns, readExposedTeams } from '#lib/projections';
-import { Refusal } from '#lib/rules';
+import { iso, Refusal } from '#lib/rules';
 import {
   BUILT_IN_TOOLS,
   DEFAULT_TEAM,
@@ -17,7 +17,7 @@ import {
 } from '#lib/team';
 import { traitsOf } from '#lib/tools';
 import { agentFileOf } from '../bots/profiles.js';
-import { DONE, iso, teamStream, type Handlers, type TeamContext } from './context.js';
+import { DONE, teamStream, type Handlers, type TeamContext } from './context.js';
 import { numberAfter, opaque, page, positionAfter } from './paging.js';
 import { memberView, teamView } from './team-view.js';
 import { warningsFor } from './team-warnings.js';

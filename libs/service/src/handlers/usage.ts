@@ -2,9 +2,9 @@ import { DEFAULT_PAGE, type UsageLine, type UsagePage, type usageOperations } fr
 import { StoredLog } from '#lib/audit';
 import type { Store } from '#lib/log';
 import { findLatestEnds, readUsage, type UsageQuery } from '#lib/projections';
-import { Refusal, type Seq } from '#lib/rules';
+import { iso, Refusal, type Seq } from '#lib/rules';
 import { DAY, dayOf, type TeamEvent } from '#lib/team';
-import { iso, teamStream, type Handlers } from './context.js';
+import { teamStream, type Handlers } from './context.js';
 import { numberAfter, opaque, page, positionAfter } from './paging.js';
 
 /** An ending holds the chain's result, which may be large. */

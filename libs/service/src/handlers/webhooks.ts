@@ -1,8 +1,8 @@
 import type { WebhookLine, webhookOperations } from '#lib/api';
-import { Refusal } from '#lib/rules';
+import { iso, Refusal } from '#lib/rules';
 import { requireUsableUrl } from '../access/urls.js';
 import { topicsOf, type Hook } from '../webhooks/registry.js';
-import { DONE, iso, type AccountContext, type Handlers } from './context.js';
+import { DONE, type AccountContext, type Handlers } from './context.js';
 import { opaque, page, pageByName, positionAfter } from './paging.js';
 
 function hookOf(name: string, { parts, principal }: AccountContext): Promise<Hook> {

@@ -1,6 +1,6 @@
 import type { MissionView } from '#lib/api';
+import { iso } from '#lib/rules';
 import { canOverrule, requireMission, sectionsOf, waitsForPerson, type Mission, type Team } from '#lib/team';
-import { iso } from '../handlers/context.js';
 
 const SHOWN_VERDICTS = 200;
 

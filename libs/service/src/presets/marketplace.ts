@@ -1,8 +1,7 @@
 import type { ListPresets, OfPreset, PresetAsks, PresetLine, PresetPage } from '#lib/api';
 import type { Store } from '#lib/log';
-import { Refusal, type Instant } from '#lib/rules';
+import { iso, Refusal, type Instant } from '#lib/rules';
 import { fold } from '#lib/team';
-import { iso } from '../handlers/context.js';
 import { opaque, page, positionAfter } from '../handlers/paging.js';
 import { asksOf } from './asks.js';
 import type { Frozen } from './preset-file.js';

@@ -1,8 +1,7 @@
 import type { RoutineRunView, RoutineView, SavedRoutine } from '#lib/api';
 import type { RoutineRow } from '#lib/projections';
-import type { Instant } from '#lib/rules';
+import { iso, type Instant } from '#lib/rules';
 import { firingsFrom, nextOnResume, type Routine, type RoutinePlan, type Team, type TeamEvent } from '#lib/team';
-import { iso } from '../handlers/context.js';
 
 export const UPCOMING = 3;
 

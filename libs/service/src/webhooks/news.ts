@@ -1,9 +1,8 @@
 import { WEBHOOK_TOPICS, type WebhookTopic } from '#lib/api';
 import { excerpt } from '#lib/json';
 import { readEventsAt, type Store } from '#lib/log';
-import type { LogEvent, Seq } from '#lib/rules';
+import { iso, type LogEvent, type Seq } from '#lib/rules';
 import { isTeamChat, type TeamEvent } from '#lib/team';
-import { iso } from '../handlers/context.js';
 
 /** One thing to tell, in both formats. */
 export interface News {

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { StreamRef } from '#lib/log';
-import { isRefusal } from '#lib/rules';
+import { iso, isRefusal } from '#lib/rules';
 import { accountSenders } from '../access/urls.js';
 import { Feature } from '../feature.js';
-import { iso } from '../handlers/context.js';
 import { collect, unreadStreams } from './collecting.js';
 import { eventAt, hasTopic, newsOf, type News } from './news.js';
 import { Outbox, type Message } from './outbox.js';

@@ -1,5 +1,5 @@
-import type { Instant } from '#lib/rules';
-import { dateAt, type Zone } from './zones.js';
+import { dateAt, iso, type Instant } from '#lib/rules';
+import type { Zone } from './zones.js';
 
 const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?)$/, 1000],
@@ -51,7 +51,7 @@ export function readTime(phrase: string, zone: Zone): Instant | undefined {
   const [, date, time = '00:00', seconds = '', offset] = ISO.exec(phrase) ?? [];
   const wall = dateAt(`${date}T${time}${seconds}Z`).getTime();
   // The parser would take 30 February for a day in March.
-  if (Number.isNaN(wall) || !dateAt(wall).toISOString().startsWith(`${date}T`)) return undefined;
+  if (Number.isNaN(wall) || !iso(wall).startsWith(`${date}T`)) return undefined;
   if (!offset) return zone.instant(wall);
   const [hours, minutes] = [Number(offset.slice(1, 3)), Number(offset.slice(3).replace(':', ''))];
   if (hours > 23 || minutes > 59) return undefined;

@@ -1,7 +1,7 @@
 import { Cron } from 'croner';
-import { Refusal, type Instant } from '#lib/rules';
+import { dateAt, Refusal, type Instant } from '#lib/rules';
 import { readSpan, readTime, readWeekly } from './phrases.js';
-import { dateAt, Zone } from './zones.js';
+import { Zone } from './zones.js';
 
 export const DEFAULT_ZONE = 'UTC';
 

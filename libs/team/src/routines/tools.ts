@@ -1,8 +1,8 @@
+import { iso } from '#lib/rules';
 import type { Conversation } from '../conversations.js';
 import { object, teamTool, text, type TeamTool } from '../tools/tool.js';
 import { createRoutine, judgeCreation, MAX_PROMPT_LENGTH } from './routines.js';
 import { firingsFrom } from './schedules.js';
-import { dateAt } from './zones.js';
 
 const [NAME, TOOLSET] = ['routine_create', 'routines'];
 
@@ -25,7 +25,7 @@ const routineCreate = teamTool<{ name: string; schedule: string; prompt: string;
   check: (team, { member }, request) => void judgeCreation(team, { ...request, agent: member.name }, team.time),
   run(d, { member, chain }, request) {
     const plan = createRoutine(d, { ...request, agent: member.name }, chain.id);
-    const firings = firingsFrom(plan, plan.next, 3).map((at) => dateAt(at).toISOString());
+    const firings = firingsFrom(plan, plan.next, 3).map(iso);
     return { result: `Saved, in the time zone ${plan.time_zone}. It fires next at: ${firings.join(', ')}.` };
   },
 });

@@ -6,12 +6,6 @@ export type WallTime = number;
 
 const OFFSET = /GMT(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/;
 
-/** For arithmetic and spelling only: given a value, a date does not look at the clock. */
-export function dateAt(time: Instant | `${string}Z`): Date {
-  // eslint-disable-next-line no-restricted-globals
-  return new Date(time);
-}
-
 /** An IANA time zone. Nothing here depends on the machine's own zone or locale. */
 export class Zone {
   private static readonly known = new Map<string, Zone>();
