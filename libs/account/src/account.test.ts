@@ -50,3 +50,13 @@ it('hears a sender that was erased and counts from the start again', () => {
   when('tool_trust.requested', { name: 'lookup', trusted: false });
   expect(when('letter.received', letter(7, 900))).toEqual(['tool.trusted']);
 });
+
+it('refuses a playbook that was written from an earlier version', () => {
+  const { account, when } = given();
+  const set = (lesson, expected_version) => when('playbook_change.requested', { lessons: [lesson], expected_version });
+  set('Plan less.', 0);
+
+  expect(() => set('Check more.', 0)).toThrow('is at version 1, and you expected 0');
+  expect(account.playbook.lessons).toEqual(['Plan less.']);
+  expect([set('Check more.', 1), set('Ask early.')]).toEqual([['playbook.changed'], ['playbook.changed']]);
+});

@@ -26,7 +26,7 @@ export type PlaybookRequest = { type: 'propose_lessons' } & Proposal;
 
 export interface PlaybookInputs {
   'playbook_decision.requested': { id: Seq; decision: 'accept' | 'reject'; lessons?: string[] };
-  'playbook_change.requested': { lessons: string[] };
+  'playbook_change.requested': { lessons: string[]; expected_version?: number };
 }
 
 export interface PlaybookEvents extends PlaybookInputs {
@@ -55,7 +55,14 @@ function change(d: AccountDecision, given: string[], mission?: string): void {
 
 export const playbook: AccountCapability<PlaybookInputs> = {
   inputs: {
-    'playbook_change.requested': (d, { lessons }) => change(d, lessons),
+    'playbook_change.requested'(d, { lessons, expected_version }) {
+      const { version } = d.state.playbook;
+      if ((expected_version ?? version) !== version) {
+        const message = `The playbook is at version ${version}, and you expected ${expected_version}. Read it and try again.`;
+        throw new Refusal('version_mismatch', message, { version });
+      }
+      change(d, lessons);
+    },
     'playbook_decision.requested'(d, { id, decision, lessons }) {
       const book = d.state.playbook;
       const proposal = book.proposals.get(id);

@@ -257,7 +257,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "PlaybookProposal": ["int64 id","string mission","repeated string lessons","string proposed_at"],
   "PlaybookServiceDecideRequest": ["int64 id","string decision","StringList lessons"],
   "PlaybookServiceDecideResponse": ["bool ok"],
-  "PlaybookServiceSetRequest": ["repeated string lessons"],
+  "PlaybookServiceSetRequest": ["repeated string lessons","int64 expected_version"],
   "PlaybookServiceSetResponse": ["bool ok"],
   "PlaybookServiceHistoryRequest": ["string after","int64 limit"],
   "PlaybookServiceHistoryResponse": ["string next","repeated PlaybookVersion items"],

@@ -22,9 +22,10 @@ async function showPlaybook({ client, show }: Session): Promise<void> {
   show(playbook, () => playbookText(playbook));
 }
 
+/** Fails if the playbook changes meanwhile, since that change would be lost. */
 async function rewrite(session: Session, change: (lessons: string[]) => string[]): Promise<void> {
-  const { lessons } = await session.client.call('playbook.get', {});
-  await session.client.call('playbook.set', { lessons: change(lessons) });
+  const { lessons, version } = await session.client.call('playbook.get', {});
+  await session.client.call('playbook.set', { lessons: change(lessons), expected_version: version });
   await showPlaybook(session);
 }
 

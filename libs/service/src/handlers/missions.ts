@@ -58,7 +58,8 @@ export const missionHandlers: Handlers<typeof missionOperations> = {
 
   'playbook.decide': ({ id, decision, lessons }, context) =>
     changePlaybook(context, 'playbook_decision.requested', { id, decision, lessons }),
-  'playbook.set': ({ lessons }, context) => changePlaybook(context, 'playbook_change.requested', { lessons }),
+  'playbook.set': ({ lessons, expected_version }, context) =>
+    changePlaybook(context, 'playbook_change.requested', { lessons, expected_version }),
 
   'playbook.history': (request, { parts, principal }) =>
     page(

@@ -25,6 +25,8 @@ export class DecideProposal {
 
 export class SetPlaybook {
   @Field([lesson], 'All of its lessons.') lessons!: string[];
+  @Optional(integer(), 'Only if the playbook is at this version. Over HTTP, also `If-Match`.')
+  expected_version?: number;
 }
 
 export class PlaybookVersion {
