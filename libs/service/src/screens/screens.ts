@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { scopeOf } from '#lib/agent';
 import type { StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
 import { Refusal, type LogEvent, type Seq } from '#lib/rules';
@@ -25,11 +26,18 @@ const REVIEW = 500;
 const CHANGES_HANDS = new Set(['screen.taken', 'screen.handed_back']);
 const CHANGES_SETTINGS = new Set(['team.configured', 'team.deleted', 'member.changed', 'member.removed']);
 
-/** `scope` is the latest that was seen of the team, which may since have been unloaded. */
+/** It outlasts its team's time in memory, so it holds no part of the team's value. */
 interface Entry {
   desk: Desk;
   stream: StreamRef;
-  scope: ToolScope;
+  agent: string;
+  /** How long the screen may be idle, in milliseconds. */
+  patience: number;
+}
+
+function patienceOf({ team, member }: ToolScope): number {
+  if (team.screens.held.has(member.id)) return Infinity;
+  return screenSettingsOf(member).idle_stop_minutes * 60_000 || Infinity;
 }
 
 /** The screens of the teams that this node hosts. */
@@ -103,7 +111,13 @@ export class Screens extends Feature {
     const { account, stream, team, member } = scope;
     const entries = this.entries.get(stream) ?? new Map<Seq, Entry>();
     const desk = entries.get(member.id)?.desk ?? new Desk();
-    this.entries.set(stream, entries.set(member.id, { desk, scope, stream: teamStream(account, team.settings.name) }));
+    const entry = {
+      desk,
+      stream: teamStream(account, team.settings.name),
+      agent: member.name,
+      patience: patienceOf(scope),
+    };
+    this.entries.set(stream, entries.set(member.id, entry));
     return desk;
   }
 
@@ -199,9 +213,9 @@ export class Screens extends Feature {
     const entries = this.entries.get(stream.id) ?? new Map<Seq, Entry>();
     const leaving: Promise<void>[] = [];
     for (const [id, entry] of entries) {
-      const member = findMember(team, entry.scope.member.name);
+      const member = findMember(team, entry.agent);
       if (member?.id === id) {
-        this.review(Object.assign(entry, { scope: { ...entry.scope, team, member } }), events);
+        this.review(entry, scopeOf(host, member), events);
       } else {
         entries.delete(id);
         leaving.push(entry.desk.stop());
@@ -214,8 +228,10 @@ export class Screens extends Feature {
         .catch((err: unknown) => this.parts.logger.warn({ err }, "A removed agent's browser profile was not deleted."));
   }
 
-  private review({ desk, scope }: Entry, events: LogEvent[]): void {
+  private review(entry: Entry, scope: ToolScope, events: LogEvent[]): void {
+    const { desk } = entry;
     const { name, profile } = scope.member;
+    entry.patience = patienceOf(scope);
     if (events.some(({ type, data }) => CHANGES_HANDS.has(type) && (data as { agent: string }).agent === name))
       desk.changeHands(scope.team.screens.held.has(scope.member.id) ? 'person' : 'bot');
     const isAllowed = hasComputer(profile) && !placementProblem(scope, this.terminal);
@@ -225,11 +241,9 @@ export class Screens extends Feature {
 
   /** Stops the screens that are idle, and those of teams that have moved to another node. */
   private stopUnwanted(): void {
-    for (const { desk, stream, scope } of this.all()) {
+    for (const { desk, stream, patience } of this.all()) {
       if (!desk.computer) continue;
-      const patience = screenSettingsOf(scope.member).idle_stop_minutes * 60_000 || Infinity;
-      const isIdle = desk.idleFor > patience && !scope.team.screens.held.has(scope.member.id);
-      if (isIdle || !this.parts.cluster.ownership.holds(stream.shard)) void desk.stop();
+      if (desk.idleFor > patience || !this.parts.cluster.ownership.holds(stream.shard)) void desk.stop();
     }
   }
 }
