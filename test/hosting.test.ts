@@ -155,6 +155,20 @@ it('sets a damaged team aside, and serves the others', async () => {
   expect((await muster.run('red', 'hello')).result).toBe('Fine.');
 });
 
+it('paces the requests that stop a team apart from its changes and reads', async () => {
+  const muster = await serve();
+  await muster.team('solo', ['bot']);
+  const kinds = [];
+  replace(partsOf(muster).runtime.pacing, 'run', (run) => (team, kind, request) => {
+    kinds.push(kind);
+    return run(team, kind, request);
+  });
+
+  await muster.call('state.put', { team: 'solo', key: 'k', value: 1 });
+  for (const operation of ['team.get', 'team.pause', 'team.stop']) await muster.call(operation, { team: 'solo' });
+  expect(kinds).toEqual(['change', 'read', 'control', 'control']);
+});
+
 it('unloads an idle team, and loads it again for its next deadline', async () => {
   const clock = new VirtualClock();
   const muster = await serve({ clock, idleTime: 0, behave: usesTool, tools: [tool(() => 'ran', { gated: true })] });

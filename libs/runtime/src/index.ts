@@ -4,6 +4,7 @@ export * from './kind.js';
 export { apply } from './loading.js';
 export * from './log-index.js';
 export * from './ownership.js';
+export type { RequestKind } from './pacing.js';
 export * from './projector.js';
 export * from './request-keys.js';
 export * from './rows.js';

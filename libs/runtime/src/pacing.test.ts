@@ -66,6 +66,12 @@ it("does not keep a team's changes behind its readers", async () => {
   expect(await quietRequest('loud', 'change')).toBe('answered');
 });
 
+it('lets a team be stopped while its changes are refused', async () => {
+  await quietRequest();
+  flood(AT_ONCE + MOST_WAITING);
+  expect(await quietRequest('loud', 'control')).toBe('answered');
+});
+
 it('does not hold floods back for each other', async () => {
   let [sent, admitted] = [0, 0];
   for (let time = 0; time < 2 * PRESENCE; time += 100) {

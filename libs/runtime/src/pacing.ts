@@ -3,14 +3,19 @@ import { Refusal } from '#lib/rules';
 /** A team with no more requests open than this is never held back. */
 export const FEW = 4;
 /** The milliseconds between the requests of a team that is held back. A change also costs the turns that it starts. */
-export const GAPS = { change: 10, read: 1 };
+export const GAPS = { change: 10, read: 1, control: 10 };
+export type RequestKind = keyof typeof GAPS;
+
 /** It may make this many milliseconds' worth of requests at once, as when a page opens. */
 export const BURST = 250;
 /** How long a quiet team counts as present after its last request. */
 export const PRESENCE = 5000;
 export const MOST_WAITING = 3000;
 
-/** One team's requests of one kind. They have a line of their own, so that a crowd of readers holds up no change. */
+/**
+ * One team's requests of one kind. They have a line of their own, so that a crowd of readers holds up no change, and a
+ * flood does not hold up the stop that is meant to end it.
+ */
 class Line {
   /** When the next one is due. It lies in the past while some of the burst is left. */
   private next = -Infinity;
@@ -54,7 +59,7 @@ class Line {
 interface Requests {
   open: number;
   /** Only once it has had more than a few open. */
-  lines?: Record<keyof typeof GAPS, Line>;
+  lines?: Record<RequestKind, Line>;
   expiry?: NodeJS.Timeout;
 }
 
@@ -69,7 +74,7 @@ export class Pacing {
   /** When a team other than that one was last quiet. */
   private quietBefore = -Infinity;
 
-  async run<T>(team: string, kind: keyof typeof GAPS, request: () => Promise<T>): Promise<T> {
+  async run<T>(team: string, kind: RequestKind, request: () => Promise<T>): Promise<T> {
     const requests = this.teams.get(team) ?? { open: 0 };
     this.teams.set(team, requests);
     try {
@@ -88,7 +93,8 @@ export class Pacing {
   private linesFor(team: string): Requests['lines'] {
     const isShared = (): boolean =>
       performance.now() - (team === this.lastQuiet.team ? this.quietBefore : this.lastQuiet.at) < PRESENCE;
-    return { change: new Line(GAPS.change, isShared), read: new Line(GAPS.read, isShared) };
+    const line = (kind: RequestKind): Line => new Line(GAPS[kind], isShared);
+    return { change: line('change'), read: line('read'), control: line('control') };
   }
 
   private noteQuiet(team: string): void {
@@ -106,5 +112,5 @@ export class Pacing {
 }
 
 function isQuiet({ lines }: Requests): boolean {
-  return !lines || (lines.change.isRested && lines.read.isRested);
+  return !lines || Object.values(lines).every((line) => line.isRested);
 }

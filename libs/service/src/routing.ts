@@ -4,6 +4,7 @@ import { NEVER } from '#lib/cluster';
 import type { StreamRef } from '#lib/log';
 import type { TeamHost } from '#lib/projections';
 import { isRefusal, Refusal, RUNTIME } from '#lib/rules';
+import type { RequestKind } from '#lib/runtime';
 import { DEFAULT_TEAM, fold } from '#lib/team';
 import { requestKey, type AnyHandler } from './admission.js';
 import { eraseTeam } from './handlers/audit.js';
@@ -55,12 +56,31 @@ function routeToTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): P
   return parts.cluster.route(teamStream(principal.account, team).shard, attempt, signal);
 }
 
+/** A resume is among them so that it keeps its order with a pause. */
+const CONTROLS = new Set<OperationName>([
+  'team.pause',
+  'team.resume',
+  'team.stop',
+  'agent.pause',
+  'agent.resume',
+  'agent.stop',
+  'chain.stop',
+  'mission.stop',
+]);
+
+function kindOf(name: OperationName): RequestKind {
+  // A newer node may pass on an operation that this one does not have.
+  const operation = operations[name] as Operation | undefined;
+  if (CONTROLS.has(name)) return 'control';
+  return operation && isChange(operation) ? 'change' : 'read';
+}
+
 /** Carries out a request on the node that holds its team's shard. */
 export function runOnTeam(parts: Parts, request: TeamRequest, signal: AbortSignal): Promise<object> {
   const stream = teamStream(request.principal.account, request.team);
-  const operation = operations[request.operation] as Operation | undefined;
-  const kind = operation && isChange(operation) ? 'change' : 'read';
-  return parts.runtime.pacing.run(stream.id, kind, () => runOnStream(parts, stream, request, signal));
+  return parts.runtime.pacing.run(stream.id, kindOf(request.operation), () =>
+    runOnStream(parts, stream, request, signal),
+  );
 }
 
 async function runOnStream(
