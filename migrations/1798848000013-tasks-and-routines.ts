@@ -11,8 +11,16 @@ export class TasksAndRoutines1798848000013 implements MigrationInterface {
     await createTable(runner, 'routines', {
       key: ['stream', 'id'],
       columns: {
-        ...{ stream: 'text', id: 'bigint', agent: 'text', plan: 'text?', next: 'text?', last: 'text?' },
-        ...{ paused: 'bigint?', running: 'bigint?', failures: 'bigint?', gone: 'bigint?' },
+        stream: 'text',
+        id: 'bigint',
+        agent: 'text',
+        plan: 'text?',
+        next: 'text?',
+        last: 'text?',
+        paused: 'bigint?',
+        running: 'bigint?',
+        failures: 'bigint?',
+        gone: 'bigint?',
       },
     });
   }

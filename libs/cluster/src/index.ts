@@ -1,2 +1,1 @@
-export type { Answer, Cipher, Hop } from './hop.js';
 export * from './cluster.js';

@@ -38,7 +38,9 @@ export async function readTasks(host: TeamHost, { after, through, status, limit 
       AND id > ${after} AND id <= ${through}
     ORDER BY id LIMIT ${limit}`;
   return rows.map(({ id, status, owner, card, note }) => ({
-    ...{ id, status, owner: owner || null },
+    id,
+    status,
+    owner: owner || null,
     ...(JSON.parse(card) as Pick<Task, 'subject' | 'description'>),
     ...(JSON.parse(note) as Pick<Task, 'note'>),
   }));

@@ -41,7 +41,12 @@ export const usage: Projection<TeamEvent> = (event, rows) => {
     rows.put(USAGE, {
       ...NOTHING,
       ...(tokens && { input_tokens: tokens.input, cached_tokens: tokens.cached, output_tokens: tokens.output }),
-      ...{ day: dayOf(event.time), agent, model: `tool:${tool}`, calls: 1, unpriced_calls: unpriced ? 1 : 0, cost },
+      day: dayOf(event.time),
+      agent,
+      model: `tool:${tool}`,
+      calls: 1,
+      unpriced_calls: unpriced ? 1 : 0,
+      cost,
     });
   } else if (event.type === 'team.forked') {
     // The calls that a fork copied are the original's.
