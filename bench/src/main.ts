@@ -1,47 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { InvalidArgumentError, Option, program } from 'commander';
-import type { Section, Settings } from './section.js';
-import { audit } from './sections/audit.js';
-import { failover } from './sections/failover.js';
-import { flood } from './sections/flood.js';
-import { memory } from './sections/memory.js';
-import { streaming } from './sections/streaming.js';
-import { growth } from './sections/growth.js';
-import { relay } from './sections/relay.js';
-import { restart } from './sections/restart.js';
-import { startup } from './sections/startup.js';
-import { tracing } from './sections/tracing.js';
-import { tools } from './sections/tools.js';
-import { credits } from './sections/credits.js';
-import { routines } from './sections/routines.js';
-import { bots } from './sections/bots.js';
-import { missions } from './sections/missions.js';
-import { consolePages } from './sections/console.js';
-import { screens } from './sections/screens.js';
-import { width } from './sections/width/index.js';
+import { freshProcess } from './machine/fresh-process.js';
+import type { Settings } from './section.js';
+import { SECTIONS, type SectionName } from './sections/index.js';
+import type * as Sections from './sections/index.js';
 import { SYSTEM_NAMES } from './systems/index.js';
-
-const SECTIONS: Record<string, Section> = {
-  relay,
-  streaming,
-  flood,
-  memory,
-  growth,
-  width,
-  restart,
-  audit,
-  tracing,
-  failover,
-  startup,
-  tools,
-  credits,
-  routines,
-  bots,
-  missions,
-  console: consolePages,
-  screens,
-};
 
 function positive(text: string): number {
   if (!(Number(text) > 0 && Number.isFinite(Number(text)))) throw new InvalidArgumentError('Give a number above 0.');
@@ -67,6 +31,13 @@ const settings = program
 const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0]?.toFixed(1)} at the start`;
 console.log(`Node ${process.versions.node}, ${machine}. Medians of ${settings.repeats}.`);
 
-for (const [name, section] of Object.entries(SECTIONS)) {
-  if (settings.sections.includes(name)) console.log(`\n## ${section.title}\n\n${await section.run(settings)}`);
+// Each has its own process, so that it inherits no garbage or timers, and its failure does not end the others.
+for (const name of Object.keys(SECTIONS) as SectionName[]) {
+  if (!settings.sections.includes(name)) continue;
+  await using section = freshProcess<typeof Sections>(import.meta.resolve('./sections/index.js'), { env: process.env });
+  const results = await section.call('run', name, settings).catch(() => {
+    process.exitCode = 1;
+    return 'This section failed. The cause is on stderr.';
+  });
+  console.log(`\n## ${SECTIONS[name].title}\n\n${results}`);
 }

@@ -36,8 +36,8 @@ export async function runAll(env: Record<string, string>, account: Account, name
   Object.assign(process.env, env);
   process.setMaxListeners(0);
   const { fresh, agent, thread, other } = names;
-  // Each thread has left more than ten events.
-  const event = 1 + (Number.parseInt(fresh.slice(1), 16) % (account.threads * 10));
+  // Each thread has left at least eight events, so this and the next hundred exist.
+  const event = 1 + (Number.parseInt(fresh.slice(1), 16) % (account.threads * 7));
   const filling: Record<string, string> = {
     ...{ TEAM: WIDE, OTHER: other, AGENT: agent, THREAD: thread, FRESH: fresh, KEY: named(account, 'key', 0) },
     ...{ BOT: `${WIDE}/${agent}`, NEWBOT: `${WIDE}/${fresh}`, MOVED: `${other}/${fresh}` },

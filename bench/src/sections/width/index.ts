@@ -136,9 +136,15 @@ export const width: Section = {
     // Filling is not timed, and each store keeps one core busy.
     const stores = await Promise.all(STORE_KINDS.map(async (kind) => [kind, await filled(kind, account)] as const));
     const parts = [`Seed ${seed}. Left out: ${[...LEFT_OUT].join(', ')}.`];
+    // Tables go to stderr as they are made, so that a later failure does not lose them.
+    const keep = (tables: string[]): void => {
+      console.error(tables.join('\n\n'));
+      parts.push(...tables);
+    };
     for (const [kind, filling] of stores) {
       await using store = filling;
-      parts.push(`### ${kind}`, ...(await timeTables(kind, store, settings)), ...(await planTables(store)));
+      keep([`### ${kind}`, ...(await timeTables(kind, store, settings))]);
+      keep(await planTables(store));
     }
     return parts.join('\n\n');
   },
