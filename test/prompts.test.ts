@@ -1,3 +1,4 @@
+import { VirtualClock } from '#lib/runtime';
 import { call } from './harness/mock-model.js';
 import { serve } from './harness/server.js';
 import { eventually } from './harness/waiting.js';
@@ -18,6 +19,21 @@ it('begins each request with the one before it, also after a note is written', a
   expect(sent).toHaveLength(6);
   for (const [index, request] of sent.slice(1).entries()) expect(request.startsWith(sent[index])).toBe(true);
   expect(Buffer.byteLength(JSON.stringify([muster.requests[0].system, muster.requests[0].tools]))).toBeLessThan(8000);
+  // One wider character of Muster's own would double the memory of every request.
+  expect(sent.at(-1)).toMatch(/^[ -~]+$/);
+});
+
+it('makes one model call for a hand-off, and none while the team is idle', async () => {
+  const clock = new VirtualClock();
+  const handOver = [call('team_chat_send', { text: '@bob Your turn.', end_turn: true })];
+  const muster = await serve({ clock, behave: ({ agent }) => (agent === 'ann' ? handOver : '') });
+  await muster.team('pair', ['ann', 'bob']);
+  await muster.run('pair', 'Go.');
+  clock.advance(30 * 24 * 3_600_000);
+  // Whatever the month had set off would be in the team's log before this.
+  await muster.run('pair', 'Still there?', { to: 'bob' });
+
+  expect(muster.requests.map(({ agent }) => agent)).toEqual(['ann', 'bob', 'bob']);
 });
 
 it("shows an agent its own notes in every thread, once, and nobody else's", async () => {

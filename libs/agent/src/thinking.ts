@@ -5,7 +5,7 @@ import { conversationOf, hasMoneyBudget, isSameRate, type TeamInput, type TeamIn
 import { lookAhead, stampParts, wholeUsage } from './answers.js';
 import type { Job, Perform } from './job.js';
 import { requestDigest, type Front } from './prompts/front.js';
-import { summaryDigest, summaryRequest } from './prompts/summary.js';
+import { measureSummary, summaryRequest } from './prompts/summary.js';
 import { tokensIn, type Transcript } from './transcript.js';
 
 /** The share of the context window that a request may be estimated to fill. The rest allows for a wrong estimate. */
@@ -44,14 +44,8 @@ function turnRequest(front: Front, transcript: Transcript): Request {
 function compactionRequest(model: Model, transcript: Transcript, retries: number): Request {
   const recordBytes = Math.max(1000, Math.floor(((model.contextWindow - model.maxOutput) * 2.4) / 2 ** retries) - 2000);
   const request = summaryRequest(transcript.messages, recordBytes);
-  return {
-    ...request,
-    tools: [],
-    digest: summaryDigest(request),
-    mostTokens: Buffer.byteLength(JSON.stringify(request)),
-    likelyTokens: 0,
-    recordBytes,
-  };
+  const { digest, bytes } = measureSummary(request);
+  return { ...request, tools: [], digest, mostTokens: bytes, likelyTokens: 0, recordBytes };
 }
 
 /** Why the request must not be sent as it is, if there is a reason. */

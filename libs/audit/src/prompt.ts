@@ -1,4 +1,4 @@
-import { requestDigest, summaryDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
+import { measureSummary, requestDigest, summaryRequest, systemOf, Transcript } from '#lib/agent';
 import type { RebuiltPrompt } from '#lib/api';
 import { entriesOf } from '#lib/projections';
 import { known, Refusal, type Seq } from '#lib/rules';
@@ -61,7 +61,7 @@ async function promptAfter(
 
   if (record_bytes !== undefined) {
     const summary = summaryRequest(transcript.messages, record_bytes);
-    const matches = summaryDigest(summary) === request;
+    const matches = measureSummary(summary).digest === request;
     return { ...recorded, purpose: 'summary', ...summary, tools: [], matches };
   }
   const { front } = turn.member;
