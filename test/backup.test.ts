@@ -5,8 +5,9 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { restore, writeBackup } from '#lib/audit';
 import { openStore } from '#lib/log';
+import { migrations } from '../migrations/index.js';
 import { skipAudit } from './harness/audit.js';
-import { scratchFolder } from './harness/cleanup.js';
+import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
 import { editStored } from './harness/commits.js';
 import { newsroomAtWork, readModelsOf } from './harness/history.js';
@@ -133,7 +134,9 @@ it('restores all of a backup or none of it', async () => {
     [bytes.subarray(0, -20), 'unexpected end'],
     [gzipSync(text.slice(0, text.lastIndexOf('{"sha256"'))), 'its end is missing'],
     [gzipSync(text.replace('"role":"owner"', '"role":"agent"')), 'it was changed'],
-    [gzipSync(text.replace('"migrations":[', '"migrations":["Later",')), 'another schema'],
+    [gzipSync(text.replace('"migrations":[', '"migrations":["Later",')), 'A newer Muster'],
+    [gzipSync(text.replace('],"tables":', ',"Later"],"tables":')), 'A newer Muster'],
+    [gzipSync(text.replace(/"migrations":\[.*?\]/, '"migrations":[]')), 'names no schema'],
     [gzipSync('{"hello":1}\n'), 'does not begin like one'],
     [Buffer.from('name: newsroom\n'), 'not a whole Muster backup'],
     [Buffer.alloc(0), 'not a whole Muster backup'],
@@ -147,6 +150,26 @@ it('restores all of a backup or none of it', async () => {
   const held = await openStore(location);
   await expect(restore(Readable.from([bytes]), location)).rejects.toThrow('Another Muster process');
   await held.close();
+});
+
+it('takes the backup of an earlier version through the migrations that have come since', async () => {
+  const { muster, team } = await newsroomAtWork();
+  await muster.call('token.create', { name: 'ada', role: 'member' });
+  const { bytes } = await backupOf(muster);
+  const proof = await muster.call('audit.verify', { team });
+  class Later9999999999999 {
+    up = (runner) => runner.query("UPDATE tokens SET name = 'migrated' WHERE name = 'ada'");
+  }
+  migrations.push(Later9999999999999);
+  atEnd(() => migrations.pop());
+
+  const later = await restored(bytes);
+  expect(await later.call('audit.verify', { team })).toMatchObject({ ok: true, hash: proof.hash });
+  expect((await later.call('token.list', {})).items.map(({ name }) => name)).toContain('migrated');
+
+  const ahead = { file: join(scratchFolder(), 'muster.db') };
+  await (await openStore(ahead)).close();
+  await expect(restore(Readable.from([bytes]), ahead)).rejects.toThrow('later schema than the backup. Restore into');
 });
 
 it('saves the other teams when one is damaged, and says which', async () => {

@@ -71,8 +71,6 @@ describe.each(NAMES)('%s', (name) => {
     expect((await replayTeam(file)).parting).toBeUndefined();
   });
 
-  // A backup is restored by the version that made it.
-  if (name !== CURRENT) return;
   describeWith(['postgres'], 'as a backup', () => {
     it('is restored into Postgres, and does the same there', async () => {
       const [{ url }, data] = [await startPostgres(), copy()];

@@ -3,7 +3,6 @@ import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { buildSqlTag } from 'typeorm/util/SqlTagUtils.js';
 import { Refusal } from '#lib/rules';
-import { migrations } from '../../../migrations/index.js';
 import {
   ACTIVE,
   columnsOf,
@@ -11,6 +10,7 @@ import {
   onConflict,
   storeDown,
   type Append,
+  type Migrations,
   type Projected,
   type ReadTable,
   type Store,
@@ -57,7 +57,11 @@ const APPEND = {
   SELECT stream FROM taken`,
 };
 
-export async function openPostgres(url: string, onError: (error: unknown) => void): Promise<Store> {
+export async function openPostgres(
+  url: string,
+  migrations: Migrations,
+  onError: (error: unknown) => void,
+): Promise<Store> {
   const data = new DataSource({
     type: 'postgres',
     driver: pg,

@@ -1,6 +1,5 @@
 import Database from 'better-sqlite3';
 import { DataSource } from 'typeorm';
-import { migrations } from '../../../migrations/index.js';
 import {
   ACTIVE,
   columnsOf,
@@ -8,6 +7,7 @@ import {
   onConflict,
   storeDown,
   type Append,
+  type Migrations,
   type Projected,
   type ReadTable,
   type Store,
@@ -19,7 +19,7 @@ export class StoreLocked extends Error {
   override readonly name = 'StoreLocked';
 }
 
-export async function openSqlite(file: string): Promise<Store> {
+export async function openSqlite(file: string, migrations: Migrations): Promise<Store> {
   let connection: Database.Database | undefined;
   const data = new DataSource({
     type: 'better-sqlite3',

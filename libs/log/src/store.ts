@@ -1,4 +1,4 @@
-import type { DataSource } from 'typeorm';
+import type { DataSource, MigrationInterface } from 'typeorm';
 import { Refusal, type Instant, type Seq } from '#lib/rules';
 import type { Commit } from './format.js';
 import type { StreamRef } from './streams.js';
@@ -84,11 +84,16 @@ export function onConflict({ name, key, set = [], add = [] }: ReadTable): string
   return `ON CONFLICT (stream, ${key.join(', ')}) DO UPDATE SET ${updates.join(', ')}`;
 }
 
+export type Migrations = (new () => MigrationInterface)[];
+
+/** The database has been through a migration that is not among those that it was opened with. */
+export class SchemaAhead extends Error {}
+
 /** Runs the migrations that are due, and refuses a database that a later version has already changed. */
 export async function migrate(data: DataSource): Promise<void> {
   await data.runMigrations({ transaction: 'all' });
   const ours = new Set(data.migrations.map((migration) => migration.constructor.name));
   const applied = await data.query<{ name: string }[]>('SELECT name FROM migrations');
   const foreign = applied.find(({ name }) => !ours.has(name));
-  if (foreign) throw new Error(`A newer Muster has migrated this database (${foreign.name}). Upgrade this one.`);
+  if (foreign) throw new SchemaAhead(`A newer Muster has migrated this database (${foreign.name}). Upgrade this one.`);
 }

@@ -5,12 +5,12 @@ import Database from 'better-sqlite3';
 import pg from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
 import { isJsonObject, type Json, type JsonObject } from '#lib/json';
-import { ACTIVE, openStore, type StoreLocation } from '#lib/log';
+import { ACTIVE, openStore, SchemaAhead, schemaOf, type StoreLocation } from '#lib/log';
 import { Refusal } from '#lib/rules';
 import { linesOf } from '../lines.js';
 import { BACKUP_FORMAT, summaryOf, type BackupHeader, type BackupLine, type BackupSummary } from './backup.js';
 import { Cut, type CommitRow } from './cut.js';
-import { keptTables, migrationsOf } from './tables.js';
+import { keptTables } from './tables.js';
 import { FileCount, Unpacking } from './workspaces.js';
 
 const ROWS_PER_INSERT = 200;
@@ -31,6 +31,10 @@ function broken(why: string, cause?: unknown): Refusal {
   return new Refusal('invalid', `This is not a whole Muster backup: ${why}. Nothing was restored.`, undefined, {
     cause,
   });
+}
+
+function used(sign: string): Refusal {
+  return new Refusal('conflict', `${sign}. Restore into a data folder or database that no server has used.`);
 }
 
 /** The header, then the rows. It ends without an error only if the file is whole. */
@@ -75,22 +79,25 @@ async function insert(manager: EntityManager, table: string, rows: JsonObject[])
   }
 }
 
-/** Creates the schema, and gives the tables that a backup may fill. */
-async function prepare(location: StoreLocation, header: BackupHeader): Promise<string[]> {
-  const store = await openStore(location);
+/** Creates the schema that the backup was made in, and gives the tables that it may fill. */
+async function prepare(location: StoreLocation, { migrations }: BackupHeader): Promise<string[]> {
+  if (!Array.isArray(migrations) || migrations.length === 0) throw broken('it names no schema');
+  const schema = schemaOf(migrations);
+  if (!schema) throw new Refusal('conflict', 'A newer Muster made this backup. Upgrade this one.');
+  const store = await openStore(location, undefined, schema).catch((error: unknown) => {
+    throw error instanceof SchemaAhead ? used('This store has a later schema than the backup') : error;
+  });
   try {
-    if ((await migrationsOf(store)).join() !== header.migrations.join()) {
-      const message =
-        'This backup has another schema. Restore it with the version of Muster that made it, then upgrade.';
-      throw new Refusal('conflict', message);
-    }
     return [...(await keptTables(store)).keys()];
   } finally {
     await store.close();
   }
 }
 
-/** Fills an empty store from a backup, in one transaction. The next server to start on it rebuilds the read models. */
+/**
+ * Fills an empty store from a backup, in one transaction. The next server to start on it runs the migrations that have
+ * come since, as on any store of that age, and rebuilds the read models.
+ */
 export async function restore(
   input: Readable,
   location: StoreLocation,
@@ -112,9 +119,7 @@ export async function restore(
     return await data.transaction(async (manager) => {
       for (const table of ['streams', ...tables]) {
         const rows = await manager.query<unknown[]>(`SELECT 1 FROM ${data.driver.escape(table)} LIMIT 1`);
-        if (rows.length === 0) continue;
-        const message = 'This store is not empty. Restore into a data folder or database that no server has used.';
-        throw new Refusal('conflict', message);
+        if (rows.length > 0) throw used('This store is not empty');
       }
       const streams = header.streams.map(({ seq, hash, ...stream }) => ({ ...stream, due: ACTIVE, projected: 0 }));
       await insert(manager, 'streams', streams);
