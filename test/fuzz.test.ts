@@ -8,6 +8,7 @@ import { ExportFile, replayTeam, show, Signer, timeline, why } from '#lib/audit'
 import { nextHash, origin } from '#lib/log';
 import { Refusal } from '#lib/rules';
 import { readTeamFile, TeamFileError, teamFileText } from '#lib/team-file';
+import { runTest } from '../apps/cli/src/audit/team-tests/run.js';
 import { aroundData, BLOB, closingLine, eventFrom, eventLine, SOURCE } from '../libs/audit/src/export/format.js';
 import { scriptedModel } from '../libs/models/src/scripted.js';
 import { readPresetFile } from '../libs/service/src/presets/preset-file.js';
@@ -250,5 +251,21 @@ describe('an export', () => {
       },
       RUNS / 4,
     );
+  });
+
+  it("is played in a team's test or called damaged, whatever data its first answer was given", () => {
+    const recording = join(scratchFolder(), 'export.jsonl');
+    const events = lines
+      .slice(0, -1)
+      .map(JSON.parse)
+      .filter(({ type }) => type !== BLOB);
+    const seq = 1 + events.findIndex(({ type }) => type.endsWith('model.answered'));
+    expect(seq).toBeGreaterThan(0);
+    const play = (change) => {
+      writeFileSync(recording, forged(seq, change));
+      return runTest({ name: 'desk', agents: [{ name: 'ann' }] }, { recording, steps: [{ post: 'research' }] });
+    };
+    const noData = fc.constant([0, undefined]);
+    return fuzz(fc.oneof(anyChange, anyChange, noData), Refusal, play, RUNS / 4);
   });
 });

@@ -9,9 +9,8 @@ import { Refusal, type Seq } from '#lib/rules';
 import { VirtualClock } from '#lib/runtime';
 import { FIRST_ACCOUNT, Muster, newToken, teamStream } from '#lib/service';
 import { MAIN_THREAD, teamRules, type Problem } from '#lib/team';
-import { OWN_OUTSIDE_TOOLS } from '#lib/tools';
 import { unmet, type Outcome } from './expectations.js';
-import { disarmed, recorded, stubbed } from './stand-ins.js';
+import { added, disarmed, recorded, stubbed } from './stand-ins.js';
 import type { Step, TeamTest } from './test-file.js';
 
 /** Every test begins at the same time, so that it gives the same log on every run. */
@@ -106,14 +105,13 @@ function standingIn(file: TeamFile, model: string, script = file.script): TeamFi
 export async function runTest(team: TeamFile, test: TeamTest): Promise<Verdict> {
   const recording = test.recording === undefined ? undefined : await recorded(test.recording);
   const tools = [...(recording?.tools ?? []), ...(test.tools ?? []).map(stubbed)];
-  const own = Object.values(OWN_OUTSIDE_TOOLS).flat();
   const clock = new VirtualClock(START);
   const muster = await Muster.open({
     store: { file: ':memory:' },
     secret: randomBytes(32).toString('base64url'),
     token: newToken(),
     env: {},
-    tools: [...new Map(tools.map((tool) => [tool.name, tool])).values()].filter(({ name }) => !own.includes(name)),
+    tools: added(tools),
     standIn: (tool) => disarmed(tool, tools),
     providers: recording && { recorded: () => recording.model },
     logger: pino({ level: 'error' }, process.stderr),

@@ -1,8 +1,9 @@
 import { eventsBetween, ExportFile } from '#lib/audit';
+import { isJsonObject } from '#lib/json';
 import { ModelError, type Model, type ModelAnswer } from '#lib/models';
-import type { Seq } from '#lib/rules';
-import { chatRead, fold, type TeamEvent, type TeamEvents } from '#lib/team';
-import type { OutsideTool, Tool } from '#lib/tools';
+import { Refusal, type Seq } from '#lib/rules';
+import { BUILT_IN_TOOLS, fold, type TeamEvent, type TeamEvents } from '#lib/team';
+import { OWN_OUTSIDE_TOOLS, toolProblem, type OutsideTool, type Tool } from '#lib/tools';
 import type { ToolStub } from './test-file.js';
 
 function standIn(name: string, traits: Partial<OutsideTool>, run: OutsideTool['run']): OutsideTool {
@@ -11,6 +12,19 @@ function standIn(name: string, traits: Partial<OutsideTool>, run: OutsideTool['r
 
 export function stubbed({ name, toolset, gated, result, error }: ToolStub): OutsideTool {
   return standIn(name, { toolset, gated }, () => (error === undefined ? result : Promise.reject(new Error(error))));
+}
+
+/** The stand-ins for tools that Muster does not bring itself. Of two with one name, the later counts. */
+export function added(standIns: OutsideTool[]): OutsideTool[] {
+  const own = Object.values(OWN_OUTSIDE_TOOLS).flat();
+  const tools = [...new Map(standIns.map((tool) => [tool.name, tool])).values()].filter(
+    ({ name }) => !own.includes(name),
+  );
+  for (const tool of tools) {
+    const problem = toolProblem(tool);
+    if (problem) throw new Refusal('invalid', `A test cannot stand in for ${JSON.stringify(tool.name)}: ${problem}.`);
+  }
+  return tools;
 }
 
 /** A tool of Muster's or of the team file keeps its schema and its gate, so a test checks those, and never runs. */
@@ -24,6 +38,10 @@ export function disarmed(tool: Tool, standIns: OutsideTool[]): OutsideTool {
 }
 
 function answerOf({ parts, usage, cut_off }: TeamEvents['model.answered']): ModelAnswer {
+  // Played as they are, these would show only later, as a fault of the runtime.
+  const calls = parts.filter((part) => part.type === 'tool');
+  if (!isJsonObject(usage) || calls.some((call) => typeof call.name !== 'string' || !isJsonObject(call.arguments)))
+    throw new Error("a model's answer lacks its usage, or a call its name or arguments.");
   return {
     parts: parts.map((part) => (part.type === 'tool' ? { ...part, arguments: JSON.stringify(part.arguments) } : part)),
     usage,
@@ -31,9 +49,18 @@ function answerOf({ parts, usage, cut_off }: TeamEvents['model.answered']): Mode
   };
 }
 
+interface Recording {
+  model: Model;
+  tools: OutsideTool[];
+}
+
 /** A model and tools that give each member, one after another, what it got in the same thread of an export. */
-export async function recorded(path: string): Promise<{ model: Model; tools: OutsideTool[] }> {
+export async function recorded(path: string): Promise<Recording> {
   const log = await ExportFile.open(path);
+  return log.distrust(recordingOf(log));
+}
+
+async function recordingOf(log: ExportFile): Promise<Recording> {
   const keyOf = (agent = '', thread = '', tool = ''): string => JSON.stringify([fold(agent), thread, tool]);
   const answers = new Map<string, ModelAnswer[]>();
   const results = new Map<string, TeamEvents['tool.returned'][]>();
@@ -58,7 +85,8 @@ export async function recorded(path: string): Promise<{ model: Model; tools: Out
       if (type !== 'model.answered' || data.record_bytes !== undefined) continue;
       add(answers, keys.get(data.turn) ?? '', answerOf(data));
       for (const part of data.parts) {
-        if (part.type === 'tool' && part.outside && part.name !== chatRead.name)
+        // A team tool that looks something up is logged as an outside one, but is a rule and really runs.
+        if (part.type === 'tool' && part.outside && !BUILT_IN_TOOLS.some(({ name }) => name === part.name))
           tools.set(part.name, standIn(part.name, part.outside, run(part.name)));
       }
     }
