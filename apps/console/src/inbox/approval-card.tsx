@@ -11,7 +11,7 @@ import { dayAndClock } from '../language/formats.js';
 import { t } from '../language/language.js';
 import { FormDialog, parseJson, useDialog, useFields, type Closable } from '../ui/dialog.js';
 import { Quiet, Verbatim } from '../ui/page.js';
-import { placeOf } from './places.js';
+import { placeOf, roomOf } from './places.js';
 import { ProposedPlan, ProposedTeam } from './proposals.js';
 
 interface Props {
@@ -26,6 +26,7 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
   const mayDecide = useMay('member');
   const [dialog, open] = useDialog();
   const contacts = useContacts();
+  const room = roomOf(contacts, thread)?.name;
   const given = decided?.arguments ?? approval.arguments;
   return (
     <Stack className="card" p="sm" gap="xs" role="group" aria-label={t('Approval of {{tool}}', { tool })}>
@@ -47,7 +48,13 @@ export function ApprovalCard({ approval, withPlace }: Props): ReactNode {
           </Button>
         )}
       </Group>
-      {withPlace && <Quiet>{t('Thread {{thread}} · chain {{chain}}', { thread, chain })}</Quiet>}
+      {withPlace && (
+        <Quiet>
+          {room === undefined
+            ? t('Thread {{thread}} · chain {{chain}}', { thread, chain })
+            : t('Room {{room}} · chain {{chain}}', { room, chain })}
+        </Quiet>
+      )}
       {warning && (
         <Alert color="yellow" p="xs">
           {warning}

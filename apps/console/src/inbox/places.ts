@@ -10,8 +10,12 @@ export function isSeatIn(room: { team: string; thread: string }, thread: string)
   );
 }
 
+export function roomOf(contacts: ContactView[], thread: string): ContactView | undefined {
+  return contacts.find((contact) => contact.kind === 'room' && isSeatIn(contact, thread));
+}
+
 /** Where a person sees what happens in a thread. */
 export function placeOf(contacts: ContactView[], team: string, thread: string): string {
-  const room = contacts.find((contact) => contact.kind === 'room' && isSeatIn(contact, thread));
+  const room = roomOf(contacts, thread);
   return room ? roomPath(room.team, room.name) : threadPath(team, thread);
 }
