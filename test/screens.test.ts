@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { cli } from './harness/cli.js';
 import { describeWith } from './harness/programs.js';
 import { buyer, DESKTOP, processesIn, SCREEN, shop, socketTo, store, viewer } from './harness/screens.js';
 import { driverFor, serve } from './harness/server.js';
@@ -57,6 +58,9 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
       );
     await Promise.all([paste(), paste()]);
     await typed('Mine!비밀 번호');
+    const shell = cli({ MUSTER_URL: url, MUSTER_TOKEN: pat.token });
+    expect(await shell.start(['screen', 'type', 'buyer'], { input: ' é\n' }).ended).toMatchObject({ code: 0 });
+    await typed('Mine!비밀 번호 é');
 
     ours.socket.terminate();
     await eventually(async () => (await status()).viewers === 2);
@@ -70,7 +74,7 @@ describeWith(DESKTOP, 'a screen in the sandbox', () => {
     await again.press('late');
     // What the person had pasted is no longer on the clipboard.
     await act('key', { text: 'ctrl+v period' });
-    await typed('Mine!비밀 번호.');
+    await typed('Mine!비밀 번호 é.');
 
     await act('drag', { x: 900, y: 135, to_x: 1, to_y: 135 });
     await act('key', { text: 'Delete' });
