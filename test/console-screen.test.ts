@@ -1,6 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { pino } from 'pino';
+import { storedText } from './harness/commits.js';
 import { openConsole, seriousFindings } from './harness/console.js';
 import { call } from './harness/mock-model.js';
 import { describeWith } from './harness/programs.js';
@@ -64,12 +63,7 @@ describeWith(DESKTOP, 'the screen in the console', () => {
       'screen.handed_back',
     ]);
 
-    const { data } = muster.server.config;
-    const stored = readdirSync(data, { withFileTypes: true }).filter((entry) => entry.isFile());
-    const kept = [
-      JSON.stringify([events, muster.requests, lines]),
-      ...stored.map(({ name }) => readFileSync(join(data, name), 'utf8')),
-    ].join();
+    const kept = [JSON.stringify([events, muster.requests, lines]), await storedText(muster)].join();
     expect(kept).toContain('Log in, please.');
     expect([KEYED, PASTED].filter((part) => kept.includes(part))).toEqual([]);
   }, 240_000);

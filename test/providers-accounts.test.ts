@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openStore } from '#lib/log';
 import { modelsFor } from '../libs/service/src/models.js';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
+import { storedText } from './harness/commits.js';
 import { chat, endpoint, KEY, PROVIDERS, toolDelta } from './harness/endpoint.js';
 import { startPostgres } from './harness/postgres.js';
 import { describeWith } from './harness/programs.js';
@@ -83,7 +84,7 @@ describe('an added provider', () => {
       headers: { authorization: `Bearer ${KEY}` },
       body: { max_tokens: 500 },
     });
-    for (const file of readdirSync(data)) expect(readFileSync(join(data, file), 'latin1')).not.toContain(KEY);
+    expect(await storedText(first)).not.toContain(KEY);
 
     const muster = await first.restart();
     expect(await answerOf(muster, 'local/b')).toBe('b');

@@ -1,13 +1,12 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { VirtualClock } from '#lib/runtime';
 import { auditStoreAt } from './harness/audit.js';
 import { atEnd, scratchFolder } from './harness/cleanup.js';
 import { cli } from './harness/cli.js';
+import { storedText } from './harness/commits.js';
 import { call } from './harness/mock-model.js';
 import { startNats } from './harness/nats.js';
 import { startNode, startOutside } from './harness/nodes.js';
@@ -85,8 +84,7 @@ it('sends results, routine results, gates and needs you, signed, to those who as
   ]);
 
   const shown = JSON.stringify(await muster.call('webhook.list', {}));
-  const files = readdirSync(data, { withFileTypes: true }).filter((entry) => entry.isFile());
-  const stored = files.map(({ name }) => readFileSync(join(data, name), 'latin1')).join();
+  const stored = await storedText(muster);
   expect(stored).toContain('too dear');
   for (const hidden of [PATH, secret.slice(6)]) expect((shown + stored).includes(hidden)).toBe(false);
 });
