@@ -55,7 +55,8 @@ it('copies no file to a team that has no place for its owner, and warns of the l
     const { id } = await muster.call('team.get', { team: to });
     expect(await muster.server.muster.parts.store.sql`SELECT 1 FROM blobs WHERE owner = ${id}`).toEqual([]);
   }
-  const { warnings } = await muster.call('agent.move', { ...scout, to: 'default' });
+  await muster.team('roomy', ['ann']);
+  const { warnings } = await muster.call('agent.move', { ...scout, to: 'roomy' });
   expect(warnings).toContain('The browser of scout starts afresh, logged in nowhere.');
 });
 

@@ -119,12 +119,13 @@ function contract(locate) {
 
   it('names the first event that was changed or removed', async () => {
     await fill(red, [3, 4, 2]);
-    await store.sql`UPDATE commits SET events = ${Buffer.from('noise')} WHERE first_seq = 8`;
-    await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 8 } });
     await editStored(store, 'event 6', 'event X');
     await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 6 } });
     await store.sql`DELETE FROM commits WHERE first_seq = 4`;
     await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 4 } });
+    // These bytes claim to unpack to 4 GiB.
+    await store.sql`UPDATE commits SET events = ${Buffer.from('ffffffff0f00', 'hex')} WHERE first_seq = 1`;
+    await expect(verified(store, red)).rejects.toMatchObject({ code: 'damaged', details: { seq: 1 } });
   });
 
   it('projects a batch once, together with its checkpoint', async () => {
