@@ -53,11 +53,13 @@ export class Agents {
     return { name, description: name, parameters: { type: 'object' }, repeatable, timeout: 6000, run };
   }
 
-  async answer({ situation, messages, tools, signal }) {
+  async answer({ situation, system, messages, tools, signal }) {
     const { dice } = this;
     const { stream, agent, thread, purpose } = situation;
     const team = [...Object.keys(TEAMS), 'quest'].map((name) => streamFor('team', 'main', name));
-    const usage = { input: dice.between(200, 1500), cached: 0, output: dice.between(1, 500) };
+    // No provider bills more tokens than it was sent bytes, and a request for a summary can be short.
+    const bytes = purpose === 'summary' ? system.length + messages[0].content[0].text.length : Infinity;
+    const usage = { input: Math.min(bytes, dice.between(200, 1500)), cached: 0, output: dice.between(1, 500) };
     const cost = usage.input * PRICE.input + usage.output * PRICE.output;
     const made = { ...this.witness(stream, team.find(({ id }) => id === stream).shard), agent, thread, cost };
     this.modelCalls.push(made);
