@@ -371,3 +371,23 @@ it("counts a fork's own calls, and not those that it copied, also after a rebuil
     ['second', 1],
   ]);
 });
+
+it('finishes a rebuild that waits for a call when a hand-over gives up on the same call', async () => {
+  const [asked, answer] = [latch(), latch()];
+  const muster = await serve({ behave: () => asked.open() ?? answer.opened });
+  await muster.team('solo', ['bot']);
+  const { chain } = await muster.call('message.post', { team: 'solo', text: 'hello' });
+  await asked.opened;
+  const { runtime } = partsOf(muster);
+  const solo = teamStream('main', 'solo');
+  const paused = latch();
+  replace(runtime.loaded(solo).worker, 'pause', (pause) => () => paused.open() ?? pause());
+  let rebuilt;
+  void muster.call('team.rebuild', { team: 'solo' }).then((result) => (rebuilt = result));
+  await paused.opened;
+
+  expect(await runtime.release(solo.shard, 0, () => false)).toBe(false);
+  answer.open('Done.');
+  await eventually(() => rebuilt);
+  expect(await muster.call('chain.get', { team: 'solo', chain, wait: 60 })).toMatchObject({ result: 'Done.' });
+});

@@ -30,8 +30,10 @@ export class Crew implements Worker<TeamEvent> {
   /** The calls that it has not begun. */
   private readonly due: TeamEvent<'call.started'>[] = [];
   private givingWay = false;
-  /** While it is paused: who waits for the calls in flight to end. */
-  private paused: (() => void)[] | undefined;
+  /** A hand-over and a rebuild may both pause it, and one that gives up must not undo the other's pause. */
+  private pauses = 0;
+  /** Who waits for the calls in flight to end. */
+  private readonly waiting: (() => void)[] = [];
 
   constructor(
     private readonly host: TeamHost,
@@ -74,13 +76,14 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   pause(): Promise<void> {
-    const waiting = (this.paused ??= []);
+    this.pauses++;
     this.errands.pause();
-    return this.inFlight.size > 0 ? new Promise((resolve) => waiting.push(resolve)) : Promise.resolve();
+    return this.inFlight.size > 0 ? new Promise((resolve) => this.waiting.push(resolve)) : Promise.resolve();
   }
 
   resume(): void {
-    this.paused = undefined;
+    this.pauses = Math.max(0, this.pauses - 1);
+    if (this.pauses > 0) return;
     this.errands.resume();
     this.startSome();
   }
@@ -105,7 +108,7 @@ export class Crew implements Worker<TeamEvent> {
   }
 
   private startSome(): void {
-    if (this.paused || this.givingWay) return;
+    if (this.pauses > 0 || this.givingWay) return;
     for (const event of this.due.splice(0, AT_ONCE)) this.start(event);
     if (this.due.length === 0) return;
     this.givingWay = true;
@@ -152,6 +155,6 @@ export class Crew implements Worker<TeamEvent> {
 
   private finish(job: Job): void {
     this.inFlight.delete(job);
-    if (this.inFlight.size === 0) for (const resolve of this.paused?.splice(0) ?? []) resolve();
+    if (this.inFlight.size === 0) for (const resolve of this.waiting.splice(0)) resolve();
   }
 }

@@ -14,6 +14,7 @@ export interface Worker<Event> {
   readonly busy: boolean;
   /** Starts nothing new, and resolves when the results of what is under way have been handed back. */
   pause(): Promise<void>;
+  /** Undoes one pause. */
   resume(): void;
   /** The host is about to be unloaded: this is the last moment to tell the log anything. */
   leave(): void;
