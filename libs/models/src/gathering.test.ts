@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { MOST_CHARACTERS } from './answer-stream.js';
 import { inCandidates, inChatCompletions, inMessages, inResponses } from './fragments.js';
 import { gather } from './gathering.js';
@@ -12,7 +13,7 @@ async function gathered(events, fragments) {
   async function* body() {
     for (let at = 0; at < bytes.length; at += 7) yield bytes.subarray(at, at + 7);
   }
-  return { text: await gather(body(), fragments, (text) => shown.push(text)), shown };
+  return { text: await gather(Readable.from(body()), fragments, (text) => shown.push(text)), shown };
 }
 
 const chat = (delta, more) => ({ choices: [{ delta, ...more }] });
@@ -44,7 +45,9 @@ it.each([
 
 it('joins events that differ only in their numbering and padding', async () => {
   const say = (delta, n) => ({ type: 'response.output_text.delta', delta, sequence_number: n, obfuscation: `x${n}` });
-  expect((await gathered([say('a', 1), say('b', 2)], inResponses)).text).toBe(stream([say('ab', 1)]));
+  expect((await gathered([say('a', 1), say('b', 2)], inResponses)).text).toBe(
+    stream([{ ...say('ab', 0), obfuscation: 0 }]),
+  );
 });
 
 it('leaves apart the events that say anything else', async () => {
@@ -69,9 +72,14 @@ it.each([
   ['more text than any answer has', chat({ content: 'x'.repeat(MOST_CHARACTERS / 2) }), 3],
 ])('stops reading an endless stream at %s', async (_, event, expected) => {
   let sent = 0;
-  async function* endless() {
-    while (++sent) yield Buffer.from(stream([event]));
-  }
-  await gather(endless(), inChatCompletions, () => undefined);
-  expect(sent).toBe(expected);
+  const endless = new Readable({ read: () => setImmediate(() => endless.push(stream([event]))) });
+  endless.on('data', () => sent++);
+  await gather(endless, inChatCompletions, () => undefined);
+  expect([sent, endless.destroyed]).toEqual([expected, true]);
+});
+
+it('fails the call alone on an event that is nested too deeply to be written out again', async () => {
+  const deep = `{"choices":[{"delta":{"content":"a"}}],"more":${'['.repeat(100_000)}${']'.repeat(100_000)}}`;
+  const body = Readable.from([Buffer.from(stream([deep]))]);
+  await expect(gather(body, inChatCompletions, () => undefined)).rejects.toThrow('Maximum call stack');
 });

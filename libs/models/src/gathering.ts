@@ -1,10 +1,12 @@
+import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { createParser } from 'eventsource-parser';
 import { isJsonObject, type JsonObject } from '#lib/json';
 import { MOST_CHARACTERS } from './answer-stream.js';
 import type { Fragment, Fragments } from './fragments.js';
 
 /** What differs between a provider's events without meaning anything. */
-const NOISE = { sequence_number: 0, obfuscation: 0, created: 0 };
+const NOISE = ['sequence_number', 'obfuscation', 'created'];
 
 function parsed(data: string): JsonObject | undefined {
   try {
@@ -17,11 +19,12 @@ function parsed(data: string): JsonObject | undefined {
 
 const textOf = ({ holder, key }: Fragment): string => holder[key] as string;
 
-/** All that an event says apart from its fragment. */
+/** All that an event says apart from its fragment. Its noise is set to zero for good. */
 function envelopeOf(event: JsonObject, fragment: Fragment): string {
   const text = textOf(fragment);
+  for (const key of NOISE) if (key in event) event[key] = 0;
   fragment.holder[fragment.key] = null;
-  const envelope = JSON.stringify({ ...event, ...NOISE });
+  const envelope = JSON.stringify(event);
   fragment.holder[fragment.key] = text;
   return envelope;
 }
@@ -31,11 +34,7 @@ function envelopeOf(event: JsonObject, fragment: Fragment): string {
  * event. An SDK passes every event through five web streams, which costs several times as much as all of this, and holds
  * them for as long as it listens. So it is only given the answer once that is whole, and live text is picked out here.
  */
-export async function gather(
-  body: AsyncIterable<Uint8Array>,
-  fragmentsIn: Fragments,
-  onText: (text: string) => void,
-): Promise<string> {
+export async function gather(body: Readable, fragmentsIn: Fragments, onText: (text: string) => void): Promise<string> {
   const events: (string | JsonObject)[] = [];
   let run: { envelope: string; fragment: Fragment } | undefined;
   let characters = 0;
@@ -65,10 +64,18 @@ export async function gather(
 
   const parser = createParser({ onEvent: ({ data }) => add(data) });
   const utf8 = new TextDecoder();
-  for await (const bytes of body) {
-    parser.feed(utf8.decode(bytes, { stream: true }));
-    if (isOver) break;
-  }
+  // Not `for await`: its promises outlive the pause between two fragments, and then only a full collection frees them.
+  body.on('data', (bytes: Uint8Array) => {
+    try {
+      parser.feed(utf8.decode(bytes, { stream: true }));
+      if (isOver) body.destroy();
+    } catch (error) {
+      body.destroy(error as Error);
+    }
+  });
+  await finished(body).catch((error: unknown) => {
+    if (!isOver) throw error;
+  });
   const lines = events.map((event) => (typeof event === 'string' ? event : JSON.stringify(event)));
   return lines.map((data) => `data: ${data.replaceAll('\n', '\ndata: ')}\n\n`).join('');
 }
