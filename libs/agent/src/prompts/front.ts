@@ -29,6 +29,11 @@ export interface Front {
   bytes: number;
 }
 
+interface Kit {
+  tools: ToolDefinition[];
+  blob: Blob;
+}
+
 const DIGEST_LENGTH = 22;
 const BRIEFINGS = [fatherBriefing, messagingBriefing, roomBriefing, peerBriefing];
 
@@ -39,7 +44,8 @@ function blobOf(owner: string, value: unknown): Blob {
 }
 
 const PROTOCOL_BLOBS = new Map(Object.values(PROTOCOLS).map((protocol) => [protocol, blobOf(SHARED, protocol)]));
-const builtInBlobs = new Map<string, Blob>();
+/** Most agents have only built-in tools, and the same ones, so they share the definitions. */
+const builtInKits = new Map<string, Kit>();
 
 export function systemOf(protocol: string, profile: string): string {
   return `${protocol}\n\n${profile}`;
@@ -61,30 +67,31 @@ export function frontOf(
     isEquipped(team, member, { name: tool.name, ...traitsOf(tool) }, conversation),
   );
   const equipped = [...BUILT_IN_TOOLS.filter((tool) => isEquipped(team, member, tool, conversation)), ...outside];
-  const tools = equipped.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const { tools, blob } = outside.length > 0 ? kitOf(stream, equipped) : builtInKit(equipped);
   const briefings = BRIEFINGS.flatMap((briefing) => briefing(team, member, conversation) ?? []);
   const profile = [profileOf(team, member, conversation), ...briefings].join('\n\n');
   const protocol = PROTOCOLS[conversation];
-  const blobs = [
-    PROTOCOL_BLOBS.get(protocol) as Blob,
-    blobOf(stream, profile),
-    outside.length > 0 ? blobOf(stream, tools) : builtInBlob(tools),
-  ];
+  const blobs = [PROTOCOL_BLOBS.get(protocol) as Blob, blobOf(stream, profile), blob];
   return {
     system: systemOf(protocol, profile),
     tools,
     outside: new Map(outside.map((tool) => [tool.name, tool])),
     blobs,
-    digests: blobs.map((blob) => blob.digest),
-    bytes: blobs.reduce((sum, blob) => sum + Buffer.byteLength(blob.content), 0),
+    digests: blobs.map((one) => one.digest),
+    bytes: blobs.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0),
   };
 }
 
-function builtInBlob(tools: ToolDefinition[]): Blob {
-  const names = tools.map((tool) => tool.name).join();
-  const blob = builtInBlobs.get(names) ?? blobOf(SHARED, tools);
-  builtInBlobs.set(names, blob);
-  return blob;
+function kitOf(owner: string, equipped: ToolDefinition[]): Kit {
+  const tools = equipped.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  return { tools, blob: blobOf(owner, tools) };
+}
+
+function builtInKit(equipped: ToolDefinition[]): Kit {
+  const names = equipped.map((tool) => tool.name).join();
+  const kit = builtInKits.get(names) ?? kitOf(SHARED, equipped);
+  builtInKits.set(names, kit);
+  return kit;
 }
 
 function profileOf(team: Team, member: Member, conversation: Conversation): string {
