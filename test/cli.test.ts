@@ -42,6 +42,25 @@ it('exits with 2 for bad usage or a bad file, and touches no store', async () =>
   expect(existsSync(muster.data)).toBe(false);
 });
 
+describeWith(['python3'], 'on a terminal', () => {
+  it('stops a table after 200 rows and says so, while a pipe and --json get every row', async () => {
+    const { server, muster, text } = await withServer();
+    await server.team('t', ['a']);
+    const put = (at) => server.call('state.put', { team: 't', key: `key-${at}`, value: at });
+    const onTerminal = async (...args) => (await muster.start(args, { terminal: true }).ended).stdout;
+    const rowsIn = (printed) => printed.match(/key-\d+/g).length;
+    for (let at = 0; at < 200; at++) await put(at);
+    const whole = await onTerminal('state', 'list', 't');
+    expect([rowsIn(whole), whole.includes('the first')]).toEqual([200, false]);
+
+    await put(200);
+    const cut = await onTerminal('state', 'list', 't');
+    expect([rowsIn(cut), cut]).toEqual([200, expect.stringContaining('These are the first 200. For all of them')]);
+    expect(rowsIn(await text('state', 'list', 't'))).toBe(201);
+    expect(rowsIn(await onTerminal('--json', 'state', 'list', 't'))).toBe(201);
+  });
+});
+
 it('loads no heavy module to print its help', async () => {
   const { code, stdout, stderr } = await cli().start(['--help'], { env: { NODE_DEBUG: 'esm' } }).ended;
   expect([code, stdout]).toEqual([0, expect.stringContaining('Examples:')]);

@@ -1,22 +1,38 @@
 import type { Session } from './connection.js';
-import { table, type Cell } from './output.js';
+import { table, tell, wantsJson, type Cell } from './output.js';
 
-export async function collect<Item>(pages: AsyncIterable<Item>): Promise<Item[]> {
+const ROWS_ON_A_TERMINAL = 200;
+const LARGEST_PAGE = 1000;
+
+/** A person at a terminal is shown the beginning of a long list. A pipe, a file and `--json` get all of it. */
+function mostRows({ command }: Session): number {
+  return process.stdout.isTTY && !wantsJson(command) ? ROWS_ON_A_TERMINAL : Infinity;
+}
+
+/** The page size with which `showList` needs the fewest requests. One row more than it shows tells it that there are more. */
+export function pageFor(session: Session): { limit: number } {
+  return { limit: Math.min(mostRows(session) + 1, LARGEST_PAGE) };
+}
+
+export async function collect<Item>(pages: AsyncIterable<Item>, most = Infinity): Promise<Item[]> {
   const items: Item[] = [];
-  for await (const item of pages) items.push(item);
+  for await (const item of pages) if (items.push(item) >= most) break;
   return items;
 }
 
-/** Prints all pages of a list: as a table whose headings are the keys of `columns`, or as `{items}` with `--json`. */
+/** Prints a list: as a table whose headings are the keys of `columns`, or as `{items}` with `--json`. */
 export async function showList<Item>(
-  { show }: Session,
+  session: Session,
   pages: AsyncIterable<Item>,
   whenEmpty: string,
   columns: Record<string, (item: Item) => Cell>,
 ): Promise<void> {
-  const items = await collect(pages);
+  const most = mostRows(session);
+  const items = await collect(pages, most + 1);
+  const goesOn = items.splice(most).length > 0;
   const rows = (): Cell[][] => items.map((item) => Object.values(columns).map((cell) => cell(item)));
-  show({ items }, () => table(Object.keys(columns), rows(), whenEmpty));
+  session.show({ items }, () => table(Object.keys(columns), rows(), whenEmpty));
+  if (goesOn) tell(`These are the first ${most}. For all of them, pipe the output, such as to less or grep.`);
 }
 
 /** An instant of the API in the local time zone, to the second. */

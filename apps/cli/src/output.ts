@@ -94,7 +94,8 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   // Measuring is slow, and a long list repeats most of its words.
   const widths = new Map<string, number>();
   const ofWord = (word: string): number => widths.get(word) ?? widths.set(word, widthOf(word)).get(word) ?? 0;
-  const measured = (text: string): number => text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
+  const measured = (text: string): number =>
+    ASCII.test(text) ? text.length : text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
   const columns = headings.map((_, at) => {
     const numeric = rows.every((row) => typeof row[at] === 'number');
     const padded = numeric || at < headings.length - 1 ? lines : [];

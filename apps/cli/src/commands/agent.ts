@@ -4,6 +4,7 @@ import { examples } from '../arguments.js';
 import { connected, warnIfUnserved } from '../connection.js';
 import { count, facts, oneLine, paint, warn } from '../output.js';
 import { addAttachCommand } from './attach.js';
+import { pageFor } from '../lists.js';
 import { showContacts } from './bots.js';
 import { addProfileCommands } from './profiles.js';
 import { membersTable } from './team.js';
@@ -33,7 +34,11 @@ export function addAgentCommands(program: Command): void {
     .action(
       connected(async (session, team: string | undefined) => {
         if (team === undefined)
-          return showContacts(session, session.client.all('contact.list', { kind: 'bot', limit: 1000 }), 'No agents.');
+          return showContacts(
+            session,
+            session.client.all('contact.list', { kind: 'bot', ...pageFor(session) }),
+            'No agents.',
+          );
         const { members } = await session.client.call('team.get', { team });
         session.show({ items: members }, () => membersTable(members));
       }),

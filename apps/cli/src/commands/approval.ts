@@ -4,7 +4,7 @@ import { examples, jsonObject, wholeNumber } from '../arguments.js';
 import { connected, working, type Session } from '../connection.js';
 import { gateText } from '../conversation/asking.js';
 import { watch } from '../conversation/watch.js';
-import { localTime, showList } from '../lists.js';
+import { localTime, pageFor, showList } from '../lists.js';
 import { facts, quoted } from '../output.js';
 
 type Verdict = Pick<DecideApproval, 'reason' | 'arguments' | 'always'>;
@@ -30,13 +30,18 @@ export function addApprovalCommands(program: Command): void {
     .option('--team <team>', "only this team's")
     .action(
       connected((session, { team }: { team?: string }) =>
-        showList(session, session.client.all('approval.list', { team, limit: 1000 }), 'Nothing waits for you.', {
-          team: (gate) => gate.team,
-          id: (gate) => String(gate.id),
-          agent: (gate) => gate.agent,
-          tool: (gate) => gate.tool,
-          arguments: (gate) => JSON.stringify(gate.arguments),
-        }),
+        showList(
+          session,
+          session.client.all('approval.list', { team, ...pageFor(session) }),
+          'Nothing waits for you.',
+          {
+            team: (gate) => gate.team,
+            id: (gate) => String(gate.id),
+            agent: (gate) => gate.agent,
+            tool: (gate) => gate.tool,
+            arguments: (gate) => JSON.stringify(gate.arguments),
+          },
+        ),
       ),
     );
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ContactView, InboxItem } from '#lib/client';
 import { connected, type Session } from '../connection.js';
-import { localTime, showList } from '../lists.js';
+import { localTime, pageFor, showList } from '../lists.js';
 import { quoted } from '../output.js';
 
 export function addBotCommands(program: Command): void {
@@ -9,7 +9,7 @@ export function addBotCommands(program: Command): void {
     .command('contacts')
     .description('list teams, bots and rooms with their last message and unread count')
     .action(
-      connected((session) => showContacts(session, session.client.all('contact.list', { limit: 1000 }), 'None.')),
+      connected((session) => showContacts(session, session.client.all('contact.list', pageFor(session)), 'None.')),
     );
 
   program
@@ -17,7 +17,7 @@ export function addBotCommands(program: Command): void {
     .description('list all that waits for you, in any team')
     .action(
       connected((session) =>
-        showList(session, session.client.all('inbox.list', { limit: 1000 }), 'Nothing waits for you.', {
+        showList(session, session.client.all('inbox.list', pageFor(session)), 'Nothing waits for you.', {
           since: (item) => localTime(item.time),
           team: (item) => item.team,
           see: nextStep,

@@ -3,7 +3,7 @@ import type { MusterClient, OfRoutine, RoutineView, SavedRoutine } from '#lib/cl
 import { examples, textFrom, wholeNumber } from '../arguments.js';
 import { connected, warnIfUnserved, type Session } from '../connection.js';
 import { watch } from '../conversation/watch.js';
-import { localTime, showList } from '../lists.js';
+import { localTime, pageFor, showList } from '../lists.js';
 import { facts, oneLine, quoted, table, warn } from '../output.js';
 
 interface Edits {
@@ -89,7 +89,7 @@ export function addRoutineCommands(program: Command): void {
           address === undefined ? options : await client.call('agent.find', { address });
         const pages =
           team === undefined
-            ? client.all('routine.overview', { limit: 1000 })
+            ? client.all('routine.overview', pageFor(session))
             : client.all('routine.list', { team, agent });
         return showList(session, pages, 'No routines. Make one with: muster routine create', {
           routine: ({ label }) => label,

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { examples, jsonValue, textFrom, wholeNumber } from '../arguments.js';
 import { connected } from '../connection.js';
 import { UsageError } from '../failure.js';
-import { localTime, showList } from '../lists.js';
+import { localTime, pageFor, showList } from '../lists.js';
 import { jsonText, oneLine } from '../output.js';
 import type { Json } from '#lib/json';
 
@@ -34,7 +34,7 @@ export function addStateCommands(program: Command): void {
     .description('list the keys')
     .action(
       connected((session, team: string) =>
-        showList(session, session.client.all('state.list', { team, limit: 1000 }), 'No keys.', {
+        showList(session, session.client.all('state.list', { team, ...pageFor(session) }), 'No keys.', {
           key: (line) => line.key,
           version: (line) => line.version,
           by: (line) => line.by,
@@ -74,12 +74,17 @@ export function addStateCommands(program: Command): void {
 
   ofKey('history <team> <key>', 'list every version of a key').action(
     connected((session, team: string, key: string, { thread }: KeyOptions) =>
-      showList(session, session.client.all('state.history', { team, key, thread, limit: 1000 }), 'No versions.', {
-        version: (entry) => entry.version,
-        time: (entry) => localTime(entry.time),
-        by: (entry) => entry.by,
-        value: (entry) => (entry.deleted ? '(deleted)' : JSON.stringify(entry.value)),
-      }),
+      showList(
+        session,
+        session.client.all('state.history', { team, key, thread, ...pageFor(session) }),
+        'No versions.',
+        {
+          version: (entry) => entry.version,
+          time: (entry) => localTime(entry.time),
+          by: (entry) => entry.by,
+          value: (entry) => (entry.deleted ? '(deleted)' : JSON.stringify(entry.value)),
+        },
+      ),
     ),
   );
 }

@@ -3,7 +3,7 @@ import type { TaskLine } from '#lib/client';
 import type { TaskStatus } from '#lib/team';
 import { examples, wholeNumber, wholeNumbers } from '../arguments.js';
 import { connected } from '../connection.js';
-import { showList } from '../lists.js';
+import { pageFor, showList } from '../lists.js';
 import { oneLine } from '../output.js';
 
 interface TaskOptions {
@@ -35,7 +35,7 @@ export function addTaskCommands(program: Command): void {
     .option('--status <status>', `only those that are ${STATUSES}`)
     .action(
       connected((session, team: string, { status }: TaskOptions) =>
-        showList(session, session.client.all('task.list', { team, status, limit: 1000 }), 'No tasks.', {
+        showList(session, session.client.all('task.list', { team, status, ...pageFor(session) }), 'No tasks.', {
           id: (task) => String(task.id),
           status: (task) => task.status,
           owner: (task) => task.owner,

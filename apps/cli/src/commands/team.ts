@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Applied, MemberView, TeamView } from '#lib/client';
 import { examples } from '../arguments.js';
 import { connected, warnIfUnserved, withClient } from '../connection.js';
-import { localTime, showList } from '../lists.js';
+import { localTime, pageFor, showList } from '../lists.js';
 import { count, facts, oneLine, paint, quoted, show, table, warn } from '../output.js';
 import { addTeamSettingsCommands } from './team-settings.js';
 
@@ -45,7 +45,7 @@ export function addTeamCommands(program: Command): void {
     .description("list the account's teams")
     .action(
       connected((session) =>
-        showList(session, session.client.all('team.list', { limit: 1000 }), 'No teams.', {
+        showList(session, session.client.all('team.list', pageFor(session)), 'No teams.', {
           name: (t) => t.name,
           id: (t) => t.id,
         }),
@@ -80,7 +80,7 @@ export function addTeamCommands(program: Command): void {
     .description('list who cannot wake whom just now')
     .action(
       connected((session, team: string) =>
-        showList(session, session.client.all('cooldown.list', { team, limit: 1000 }), 'No cooldowns.', {
+        showList(session, session.client.all('cooldown.list', { team, ...pageFor(session) }), 'No cooldowns.', {
           from: (cooldown) => cooldown.from,
           to: (cooldown) => cooldown.to,
           until: (cooldown) => localTime(cooldown.until),

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { ListUsage } from '#lib/client';
 import { examples } from '../arguments.js';
 import { connected } from '../connection.js';
-import { showList } from '../lists.js';
+import { pageFor, showList } from '../lists.js';
 import { count, dollars } from '../output.js';
 
 export function addUsageCommand(program: Command): void {
@@ -21,7 +21,7 @@ export function addUsageCommand(program: Command): void {
     )
     .action(
       connected((session, request: ListUsage) =>
-        showList(session, session.client.all('usage.list', { ...request, limit: 1000 }), 'No model calls.', {
+        showList(session, session.client.all('usage.list', { ...request, ...pageFor(session) }), 'No model calls.', {
           [request.by ?? 'team']: (line) => line.key,
           calls: (line) => line.calls,
           input: (line) => line.input_tokens,

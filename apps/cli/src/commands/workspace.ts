@@ -6,7 +6,7 @@ import { connected } from '../connection.js';
 import { UsageError } from '../failure.js';
 import { contentOf, download, filesOf } from '../files/fetching.js';
 import { upload } from '../files/sending.js';
-import { collect, localTime, showList } from '../lists.js';
+import { collect, localTime, pageFor, showList } from '../lists.js';
 import { count, oneLine, print, safe } from '../output.js';
 
 export function addWorkspaceCommands(program: Command): void {
@@ -27,7 +27,7 @@ export function addWorkspaceCommands(program: Command): void {
     .description('list the files')
     .action(
       connected((session, team: string, path?: string) =>
-        showList(session, session.client.all('workspace.list', { team, path, limit: 1000 }), 'No files.', {
+        showList(session, session.client.all('workspace.list', { team, path, ...pageFor(session) }), 'No files.', {
           bytes: ({ type, size }) => (type === 'file' ? size : type),
           modified: ({ modified }) => localTime(modified),
           path: ({ path }) => path,

@@ -32,8 +32,18 @@ const COMMANDS = `
   .trim()
   .split(/\s*[;\n]\s*/);
 
-export async function runAll(env: Record<string, string>, account: Account, names: Names): Promise<Ran[]> {
+/** A person waits for what a terminal shows. What goes into a pipe is every row of a list, like an export. */
+export type Output = 'terminal' | 'pipe';
+
+export async function runAll(
+  env: Record<string, string>,
+  account: Account,
+  names: Names,
+  output: Output,
+): Promise<Ran[]> {
   Object.assign(process.env, env);
+  const isTTY = output === 'terminal';
+  Object.assign(process.stdout, { isTTY, columns: isTTY ? 160 : undefined, hasColors: () => true });
   process.setMaxListeners(0);
   const { fresh, agent, thread, other } = names;
   // Each thread has left at least eight events, so this and the next hundred exist.

@@ -5,7 +5,7 @@ import { figure, percentile, table, type Section, type Settings } from '../../se
 import type { Account, Size } from './account.js';
 import type * as Filling from './account.js';
 import { CASES } from './cases.js';
-import type { Ran } from './commands.js';
+import type { Output, Ran } from './commands.js';
 import { LEFT_OUT, requireEveryOperation } from './left-out.js';
 import type * as Plans from './plans.js';
 import { startSubject, type Sample, type Subject } from './subject.js';
@@ -78,12 +78,11 @@ function operationTables({ small, large }: Pair<Sample[]>): string[] {
   ];
 }
 
-/** A command prints the whole of a list, so its time is given with its lines. */
-async function commandTables(subjects: Pair<Subject>, rounds: number): Promise<string[]> {
+async function commandTables(subjects: Pair<Subject>, output: Output, rounds: number): Promise<string[]> {
   const runs: Pair<Ran[]> = { small: [], large: [] };
-  for (const side of SIDES) await subjects[side].commands();
+  for (const side of SIDES) await subjects[side].commands(output);
   for (let round = 0; round < rounds; round++)
-    for (const side of SIDES) runs[side].push(...(await subjects[side].commands()));
+    for (const side of SIDES) runs[side].push(...(await subjects[side].commands(output)));
   const rows = [...new Set(runs.large.map(({ command }) => command))].map((command) => {
     const [few = [], many = []] = SIDES.map((side) => runs[side].filter((ran) => ran.command === command));
     return {
@@ -93,7 +92,7 @@ async function commandTables(subjects: Pair<Subject>, rounds: number): Promise<s
   });
   const shown = rows.toSorted((a, b) => b.p99 - a.p99).filter(({ p99 }, place) => p99 > LIMIT || place < SHOWN / 2);
   return [
-    `Of ${rows.length} commands, without their start-up, the slowest and any over ${LIMIT} ms:`,
+    `Of ${rows.length} commands that print to a ${output}, without their start-up, the slowest and any over ${LIMIT} ms:`,
     table(
       ['muster …', 'small p50', 'large p50', 'large p99', 'lines printed'],
       shown.map(({ row }) => row),
@@ -111,7 +110,8 @@ async function timeTables(kind: StoreKind, { env, account }: Filled, settings: S
     `${figure(account.teams)} teams; one has ${figure(account.threads)} threads and ${figure(large.events)} events. ` +
       `Runs of each operation through each transport: ${rounds}. Of under 100 in all, p99 is the slowest.`,
     ...operationTables(await playAll({ small, large }, rounds)),
-    ...(await commandTables({ small, large }, settings.repeats)),
+    ...(await commandTables({ small, large }, 'terminal', rounds)),
+    ...(await commandTables({ small, large }, 'pipe', 1)),
   ];
 }
 

@@ -14,7 +14,7 @@ export interface Subject extends AsyncDisposable {
   events: number;
   play(one: Case, transport: Transport): Promise<Sample[]>;
   /** Runs each of the CLI's commands once. */
-  commands(): Promise<Commands.Ran[]>;
+  commands(output: Commands.Output): Promise<Commands.Ran[]>;
 }
 
 export async function startSubject(env: Record<string, string>, account: Account, name = 'timed'): Promise<Subject> {
@@ -27,7 +27,8 @@ export async function startSubject(env: Record<string, string>, account: Account
     events: (await remote.via.http('team.get', { team: WIDE })).seq,
     play: async (one, transport) =>
       (await stage.play(one, remote.via[transport])).map((timing) => ({ ...timing, transport })),
-    commands: () => cli.call('runAll', { MUSTER_URL: remote.url, MUSTER_TOKEN: TOKEN }, account, stage.draw()),
+    commands: (output) =>
+      cli.call('runAll', { MUSTER_URL: remote.url, MUSTER_TOKEN: TOKEN }, account, stage.draw(), output),
     async [Symbol.asyncDispose]() {
       await remote.via.http('webhook.remove', { name: standing.name });
       // Some commands leave a handler for SIGINT behind.
