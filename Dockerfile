@@ -21,5 +21,6 @@ ENV NODE_ENV=production MUSTER_HOST=0.0.0.0 MUSTER_DATA=/data
 # By number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 7700 7701
-ENTRYPOINT ["node", "dist/apps/cli/src/main.js"]
+# These keep the garbage collector from taking a small pod's cores from its requests: see docs/deployment.md.
+ENTRYPOINT ["node", "--v8-pool-size=1", "--no-incremental-marking-task", "dist/apps/cli/src/main.js"]
 CMD ["serve"]

@@ -18,9 +18,12 @@ const ENTRY = fileURLToPath(new URL('fresh-process-entry.js', import.meta.url));
 const OFFLINE = ['--map-root-user', '--net', 'sh', '-c', 'PATH=$PATH:/usr/sbin; ip link set lo up && exec "$@"', 'sh'];
 
 /** Loads a module in a new process, which shares no heap or compiled code with any other run. */
-export function freshProcess<Module>(module: string, { offline = false, env = {} } = {}): FreshProcess<Module> {
+export function freshProcess<Module>(
+  module: string,
+  { offline = false, env = {}, flags = [] as string[] } = {},
+): FreshProcess<Module> {
   const [command, before] = offline ? ['unshare', [...OFFLINE, process.execPath]] : [process.execPath, []];
-  const program = launch(command, [...before, ENTRY, module], {
+  const program = launch(command, [...before, ...flags, ENTRY, module], {
     stdio: ['ignore', 2, 2, 'ipc'],
     lastSignal: 'SIGINT',
     env,

@@ -1,4 +1,4 @@
-// A server as `muster serve` starts it, with the relay's model, to be run with `freshProcess`.
+// A server as the image starts it, with the relay's model, to be run with `freshProcess`.
 import { keepHeapSmall } from '../../../dist/apps/server/src/heap.js';
 import { startServer, type Server } from '../../../dist/apps/server/src/index.js';
 import { caughtUp, storedBytes, storedTurns } from './node.js';

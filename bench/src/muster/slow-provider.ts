@@ -9,8 +9,8 @@ import { partsFor } from './relay.js';
 const PIECES = 10;
 
 export interface Listener {
-  /** The whole request has arrived. */
-  asked(team: string): void;
+  /** The whole request has arrived. Gives the milliseconds that its answer is to take. */
+  asked(team: string): number;
   /** The last byte of the answer has been written. */
   answered(team: string): void;
 }
@@ -21,20 +21,21 @@ export interface SlowProvider extends Disposable {
   hurry(): void;
 }
 
-/** Streams the relay's answers as chat completions, evenly over `duration` milliseconds each. */
-export async function startSlowProvider(duration: number, listener: Listener): Promise<SlowProvider> {
+/** Streams the relay's answers as chat completions, each in evenly spaced pieces. */
+export async function startSlowProvider(listener: Listener): Promise<SlowProvider> {
   let isHurried = false;
 
   async function answer(request: string, response: ServerResponse): Promise<void> {
     const [, agent = '', team = ''] = /You are (\w+), in the team ([\w-]+)/.exec(request) ?? [];
-    listener.asked(team);
+    const [began, duration] = [performance.now(), listener.asked(team)];
     const send = (chunk: object): boolean => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const calls = partsFor({ purpose: 'turn', agent, thread: 'main' }).filter((part) => part.type === 'tool');
     for (const [index, { id, name, arguments: json }] of calls.entries()) {
       const length = Math.ceil(json.length / PIECES);
       for (let piece = 0; piece < PIECES; piece++) {
-        if (!isHurried) await delay(duration / PIECES / calls.length);
+        const due = began + (duration * (index * PIECES + piece + 1)) / (PIECES * calls.length);
+        if (!isHurried) await delay(Math.max(0, due - performance.now()));
         const call = { arguments: json.slice(piece * length, (piece + 1) * length), ...(piece === 0 && { name }) };
         send({ choices: [{ delta: { tool_calls: [{ index, ...(piece === 0 && { id }), function: call }] } }] });
       }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { decode, encode } from '../../../dist/apps/server/src/grpc/codec.js';
 import { OPERATION_NAMES, operations, protoPackage, routeOf } from '../../../dist/libs/api/src/index.js';
 import { freshProcess, type FreshProcess } from '../machine/fresh-process.js';
@@ -19,6 +20,10 @@ export interface Remote<Ways extends Transport> extends AsyncDisposable {
   via: Record<Ways, Call>;
 }
 
+const DOCKERFILE = readFileSync(new URL('../../../Dockerfile', import.meta.url), 'utf8');
+/** What the image gives Node on its command line. */
+export const IMAGE_FLAGS = (JSON.parse(/^ENTRYPOINT (.*)/m.exec(DOCKERFILE)?.[1] ?? '') as string[]).slice(1, -1);
+
 const AUTHORIZATION = `Bearer ${TOKEN}`;
 
 export async function serve<Ways extends Transport>(
@@ -27,7 +32,7 @@ export async function serve<Ways extends Transport>(
 ): Promise<Remote<Ways>> {
   const uses = (way: Transport): boolean => (ways as readonly Transport[]).includes(way);
   const nats = uses('nats') ? await startNats() : undefined;
-  const server = freshProcess<typeof Served>(import.meta.resolve('./served.js'));
+  const server = freshProcess<typeof Served>(import.meta.resolve('./served.js'), { flags: IMAGE_FLAGS });
   const url = await server.call('start', {
     ...env,
     ...(nats && { MUSTER_NATS_URL: nats.url }),

@@ -19,8 +19,13 @@ function pss(pid: number | undefined): number {
 /** One server makes all of the teams, and is not restarted, so whatever that leaves behind is counted. */
 async function measure(kind: StoreKind, scale: number): Promise<Record<'fresh' | 'peak' | 'busy', number>> {
   let [calls, busy] = [0, 0];
-  const listener = { asked: () => (busy = Math.max(busy, ++calls)), answered: () => calls-- };
-  using provider = await startSlowProvider(ANSWER, listener);
+  using provider = await startSlowProvider({
+    asked() {
+      busy = Math.max(busy, ++calls);
+      return ANSWER;
+    },
+    answered: () => calls--,
+  });
   await using database = await newDatabase(kind);
   const settings = { MUSTER_COMPATIBLE_URL: provider.url, MUSTER_COMPATIBLE_CONCURRENCY: String(BUSY_AGENTS) };
   await using remote = await serve({ ...database.env, ...settings }, ['http']);
