@@ -8,7 +8,8 @@ export type Cell = string | number | null | undefined;
 
 /** What a terminal acts on rather than shows: control characters, and those that reorder a line. */
 const ACTIVE = /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
-const ASCII = /^[ -~]*$/;
+/** One column for each character: Latin letters, and the signs that we write ourselves. */
+const NARROW = /^[ -~\u00c0-\u024f…→]*$/;
 const NARROWEST_COLUMN = 20;
 
 /** Text from a person, a model or a tool, with whatever a terminal would act on spelled out as `\u001b`. */
@@ -66,14 +67,14 @@ let measure: typeof stringWidth | undefined;
 
 /** How many columns of a terminal the text takes. The library is slow to load, and `--help` has no use for it. */
 export function widthOf(text: string): number {
-  if (ASCII.test(text)) return text.length;
+  if (NARROW.test(text)) return text.length;
   measure ??= (createRequire(import.meta.url)('string-width') as { default: typeof stringWidth }).default;
   return measure(text);
 }
 
 export function clip(text: string, width: number): string {
   if (width === Infinity || widthOf(text) <= width) return text;
-  if (ASCII.test(text)) return `${text.slice(0, Math.max(0, width - 1))}…`;
+  if (NARROW.test(text)) return `${text.slice(0, Math.max(0, width - 1))}…`;
   let [kept, used] = ['', 0];
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     used += widthOf(segment);
@@ -95,7 +96,7 @@ export function table(headings: string[], rows: Cell[][], whenEmpty = 'None.'): 
   const widths = new Map<string, number>();
   const ofWord = (word: string): number => widths.get(word) ?? widths.set(word, widthOf(word)).get(word) ?? 0;
   const measured = (text: string): number =>
-    ASCII.test(text) ? text.length : text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
+    NARROW.test(text) ? text.length : text.split(' ').reduce((sum, word) => sum + 1 + ofWord(word), -1);
   const columns = headings.map((_, at) => {
     const numeric = rows.every((row) => typeof row[at] === 'number');
     const padded = numeric || at < headings.length - 1 ? lines : [];
