@@ -43,7 +43,7 @@ it('exits with 2 for bad usage or a bad file, and touches no store', async () =>
 });
 
 describeWith(['python3'], 'on a terminal', () => {
-  it('stops a table after 200 rows and says so, while a pipe and --json get every row', async () => {
+  it('stops a list after 200 rows and says so, while a pipe and --json get every row', async () => {
     const { server, muster, text } = await withServer();
     await server.team('t', ['a']);
     const put = (at) => server.call('state.put', { team: 't', key: `key-${at}`, value: at });
@@ -58,6 +58,25 @@ describeWith(['python3'], 'on a terminal', () => {
     expect([rowsIn(cut), cut]).toEqual([200, expect.stringContaining('These are the first 200. For all of them')]);
     expect(rowsIn(await text('state', 'list', 't'))).toBe(201);
     expect(rowsIn(await onTerminal('--json', 'state', 'list', 't'))).toBe(201);
+  });
+
+  it('keeps the open tasks and the latest versions in a list that it cuts', async () => {
+    const { server, muster } = await withServer();
+    await server.team('t', ['a']);
+    for (let id = 1; id <= 205; id++) {
+      await server.call('state.put', { team: 't', key: 'k', value: `value-${id}` });
+      await server.call('task.create', { team: 't', subject: `task-${id}` });
+      if (id < 205) await server.call('task.update', { team: 't', id, status: 'cancelled' });
+    }
+    const onTerminal = async (...args) =>
+      (await muster.start(args, { terminal: true }).ended).stdout.match(/(?<=(?:task|value)-)\d+/g).map(Number);
+    const run = (length, at) => Array.from({ length }, (_, place) => at(place));
+    expect(await onTerminal('task', 'list', 't')).toEqual([205, ...run(199, (place) => place + 1)]);
+    expect(await onTerminal('state', 'history', 't', 'k')).toEqual(run(200, (place) => 205 - place));
+    const pages = server.client.all('state.history', { team: 't', key: 'k', newest_first: true, limit: 50 });
+    const versions = [];
+    for await (const { version } of pages) versions.push(version);
+    expect(versions).toEqual(run(205, (place) => 205 - place));
   });
 });
 
@@ -171,7 +190,7 @@ it('keeps state and tasks', async () => {
   expect(await text('state', 'get', 't', 'a/b c')).toBe('"007"\n');
   expect(await text('state', 'list', 't')).toMatch(/a\/b c +2 +user/);
   await text('state', 'delete', 't', 'a/b c');
-  expect(await text('state', 'history', 't', 'a/b c')).toMatch(/\{"n":1\}[^]*\(deleted\)/);
+  expect(await text('state', 'history', 't', 'a/b c')).toMatch(/\(deleted\)[^]*\{"n":1\}/);
 
   await text('task', 'create', 't', 'First');
   await text('task', 'create', 't', 'Second', '--blocked-by', '1', '--owner', 'a');

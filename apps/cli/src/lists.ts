@@ -5,13 +5,13 @@ const ROWS_ON_A_TERMINAL = 200;
 const LARGEST_PAGE = 1000;
 
 /** A person at a terminal is shown the beginning of a long list. A pipe, a file and `--json` get all of it. */
-function mostRows({ command }: Session): number {
-  return process.stdout.isTTY && !wantsJson(command) ? ROWS_ON_A_TERMINAL : Infinity;
+export function isCut({ command }: Session): boolean {
+  return process.stdout.isTTY && !wantsJson(command);
 }
 
 /** The page size with which `showList` needs the fewest requests. One row more than it shows tells it that there are more. */
 export function pageFor(session: Session): { limit: number } {
-  return { limit: Math.min(mostRows(session) + 1, LARGEST_PAGE) };
+  return { limit: isCut(session) ? ROWS_ON_A_TERMINAL + 1 : LARGEST_PAGE };
 }
 
 export async function collect<Item>(pages: AsyncIterable<Item>, most = Infinity): Promise<Item[]> {
@@ -20,14 +20,18 @@ export async function collect<Item>(pages: AsyncIterable<Item>, most = Infinity)
   return items;
 }
 
-/** Prints a list: as a table whose headings are the keys of `columns`, or as `{items}` with `--json`. */
+/**
+ * Prints a list: as a table whose headings are the keys of `columns`, or as `{items}` with `--json`. One whose last rows
+ * matter most is shown `whole`.
+ */
 export async function showList<Item>(
   session: Session,
   pages: AsyncIterable<Item>,
   whenEmpty: string,
   columns: Record<string, (item: Item) => Cell>,
+  { whole = false } = {},
 ): Promise<void> {
-  const most = mostRows(session);
+  const most = isCut(session) && !whole ? ROWS_ON_A_TERMINAL : Infinity;
   const items = await collect(pages, most + 1);
   const goesOn = items.splice(most).length > 0;
   const rows = (): Cell[][] => items.map((item) => Object.values(columns).map((cell) => cell(item)));

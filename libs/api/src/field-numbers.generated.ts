@@ -62,7 +62,7 @@ export const FIELD_NUMBERS: Record<string, string[]> = {
   "StateServicePutResponse": ["string key","string thread","int64 version","string by","google.protobuf.Value value"],
   "StateServiceDeleteRequest": ["string team","string key","string thread","int64 expected_version"],
   "StateServiceDeleteResponse": ["bool ok"],
-  "StateServiceHistoryRequest": ["string team","string after","int64 limit","string key","string thread"],
+  "StateServiceHistoryRequest": ["string team","string after","int64 limit","string key","string thread","bool newest_first"],
   "StateServiceHistoryResponse": ["string next","repeated StateVersion items"],
   "StateVersion": ["string key","string thread","int64 version","string by","google.protobuf.Value value","int64 seq","string time","bool deleted"],
   "TaskServiceListRequest": ["string team","string after","int64 limit","string status"],

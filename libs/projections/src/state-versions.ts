@@ -1,5 +1,5 @@
 import type { Seq } from '#lib/rules';
-import { indexTable, nameOf, type Projection } from '#lib/runtime';
+import { indexTable, nameOf, type Projection, type Range } from '#lib/runtime';
 import type { TeamEvent } from '#lib/team';
 import type { TeamHost } from './history.js';
 
@@ -15,9 +15,8 @@ export const stateVersions: Projection<TeamEvent> = ({ type, data, seq }, rows) 
 export function findVersions(
   host: TeamHost,
   { key, thread }: { key: string; thread?: string },
-  after: Seq,
-  limit: number,
+  range: Range,
 ): Promise<Seq[]> {
-  const range = { after: Math.max(after, host.state.born), limit };
-  return host.lookUp(nameOf(thread ?? null, key), range, STATE_VERSIONS);
+  const after = Math.max(range.after ?? 0, host.state.born);
+  return host.lookUp(nameOf(thread ?? null, key), { ...range, after }, STATE_VERSIONS);
 }

@@ -72,11 +72,11 @@ export function addStateCommands(program: Command): void {
       }),
     );
 
-  ofKey('history <team> <key>', 'list every version of a key').action(
+  ofKey('history <team> <key>', "list a key's versions, newest first").action(
     connected((session, team: string, key: string, { thread }: KeyOptions) =>
       showList(
         session,
-        session.client.all('state.history', { team, key, thread, ...pageFor(session) }),
+        session.client.all('state.history', { team, key, thread, newest_first: true, ...pageFor(session) }),
         'No versions.',
         {
           version: (entry) => entry.version,

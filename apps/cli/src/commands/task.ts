@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { TaskLine } from '#lib/client';
+import type { TaskLine, TaskView } from '#lib/client';
 import type { TaskStatus } from '#lib/team';
 import { examples, wholeNumber, wholeNumbers } from '../arguments.js';
-import { connected } from '../connection.js';
-import { pageFor, showList } from '../lists.js';
+import { connected, type Session } from '../connection.js';
+import { isCut, pageFor, showList } from '../lists.js';
 import { oneLine } from '../output.js';
 
 interface TaskOptions {
@@ -16,6 +16,14 @@ interface TaskOptions {
 }
 
 const STATUSES = 'pending, in_progress, completed, failed or cancelled';
+
+const OPEN_FIRST: TaskStatus[] = ['in_progress', 'pending', 'failed', 'completed', 'cancelled'];
+
+/** By ID. But where the list may be cut, the open tasks must not be the ones to go. */
+async function* tasksOf(session: Session, team: string, only: TaskStatus | undefined): AsyncGenerator<TaskView> {
+  for (const status of only === undefined && isCut(session) ? OPEN_FIRST : [only])
+    yield* session.client.all('task.list', { team, status, ...pageFor(session) });
+}
 
 export function addTaskCommands(program: Command): void {
   const tasks = program
@@ -35,7 +43,7 @@ export function addTaskCommands(program: Command): void {
     .option('--status <status>', `only those that are ${STATUSES}`)
     .action(
       connected((session, team: string, { status }: TaskOptions) =>
-        showList(session, session.client.all('task.list', { team, status, ...pageFor(session) }), 'No tasks.', {
+        showList(session, tasksOf(session, team, status), 'No tasks.', {
           id: (task) => String(task.id),
           status: (task) => task.status,
           owner: (task) => task.owner,

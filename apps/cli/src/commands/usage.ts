@@ -21,15 +21,22 @@ export function addUsageCommand(program: Command): void {
     )
     .action(
       connected((session, request: ListUsage) =>
-        showList(session, session.client.all('usage.list', { ...request, ...pageFor(session) }), 'No model calls.', {
-          [request.by ?? 'team']: (line) => line.key,
-          calls: (line) => line.calls,
-          input: (line) => line.input_tokens,
-          cached: (line) => line.cached_tokens,
-          output: (line) => line.output_tokens,
-          assumed: (line) => line.assumed_tokens,
-          cost: (line) => dollars(line.cost) + (line.unpriced_calls ? ` + ${count(line.unpriced_calls)} unpriced` : ''),
-        }),
+        showList(
+          session,
+          session.client.all('usage.list', { ...request, ...pageFor(session) }),
+          'No model calls.',
+          {
+            [request.by ?? 'team']: (line) => line.key,
+            calls: (line) => line.calls,
+            input: (line) => line.input_tokens,
+            cached: (line) => line.cached_tokens,
+            output: (line) => line.output_tokens,
+            assumed: (line) => line.assumed_tokens,
+            cost: (line) =>
+              dollars(line.cost) + (line.unpriced_calls ? ` + ${count(line.unpriced_calls)} unpriced` : ''),
+          },
+          { whole: request.by === 'day' },
+        ),
       ),
     );
 }

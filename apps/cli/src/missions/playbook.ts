@@ -73,13 +73,19 @@ export function addPlaybookCommands(program: Command): void {
     .description('list its versions')
     .action(
       connected((session) =>
-        showList(session, session.client.all('playbook.history', {}), 'It has never changed.', {
-          version: ({ version }) => version,
-          time: ({ time }) => localTime(time),
-          by: ({ by }) => by,
-          mission: ({ mission }) => mission,
-          lessons: ({ lessons }) => lessons.join(' | '),
-        }),
+        showList(
+          session,
+          session.client.all('playbook.history', {}),
+          'It has never changed.',
+          {
+            version: ({ version }) => version,
+            time: ({ time }) => localTime(time),
+            by: ({ by }) => by,
+            mission: ({ mission }) => mission,
+            lessons: ({ lessons }) => lessons.join(' | '),
+          },
+          { whole: true },
+        ),
       ),
     );
 }

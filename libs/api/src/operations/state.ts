@@ -39,6 +39,7 @@ export class StatePage extends Page {
 export class ListVersions extends TeamPageRequest {
   @Field(key) key!: string;
   @Optional(thread, THREAD) thread?: string;
+  @Optional(flag, 'Default: oldest first.') newest_first?: boolean;
 }
 
 export class StateVersion extends StateValue {
@@ -85,7 +86,7 @@ export const stateOperations = {
     output: Done,
   }),
   'state.history': operation({
-    summary: 'List every version of a key, oldest first.',
+    summary: 'List every version of a key.',
     http: 'GET /v1/teams/{team}/state/{key}/versions',
     role: 'viewer',
     scope: 'team',

@@ -4,7 +4,7 @@ import { iso, known, Refusal, type Seq } from '#lib/rules';
 import { chainStatus, eventOf, isTeamChat, MAIN_THREAD, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { attachmentViews, postWithFiles } from '../workbench/attachments.js';
 import { DONE, type Handlers, type TeamContext } from './context.js';
-import { eventPage, numberAfter } from './paging.js';
+import { eventPage, fromCursor } from './paging.js';
 
 function messageView({ seq, chain, time, data }: TeamEvent<'message.posted'>): MessageView {
   // A message that came with a moved agent keeps the time at which it was written.
@@ -58,11 +58,7 @@ export const chatHandlers: Handlers<typeof chatOperations> = {
   async 'message.list'(request, team) {
     const { thread = MAIN_THREAD, latest } = request;
     await team.read((state) => isTeamChat(thread) && requireRealTeam(state, 'team chat'));
-    const from = numberAfter(request.after);
-    const find = async (limit: number): Promise<Seq[]> =>
-      latest
-        ? (await findMessages(team.host, thread, { before: from, limit, latest })).reverse()
-        : findMessages(team.host, thread, { after: from, limit });
+    const find = fromCursor(request, latest, (range) => findMessages(team.host, thread, range));
     const { items, next } = await eventPage(request, team.host, find, messageView);
     return { items: latest ? items.reverse() : items, next };
   },

@@ -2,6 +2,7 @@ import { DEFAULT_PAGE } from '#lib/api';
 import { parseJson, type Json } from '#lib/json';
 import type { TeamHost } from '#lib/projections';
 import { Refusal, type Seq } from '#lib/rules';
+import type { Range } from '#lib/runtime';
 import type { TeamEvent, TeamEvents } from '#lib/team';
 
 const PAGE_CHARACTERS = 2 * 1024 * 1024;
@@ -82,6 +83,17 @@ export function pageById<Row extends { id: Seq }, Item>(
     ({ id }) => id,
     view,
   );
+}
+
+/** For `eventPage`: the positions that follow the cursor or, `backwards`, those that come before it, latest first. */
+export function fromCursor(
+  { after }: { after?: string },
+  backwards: boolean | undefined,
+  find: (range: Range) => Promise<Seq[]>,
+): (limit: number) => Promise<Seq[]> {
+  const from = numberAfter(after);
+  return async (limit) =>
+    backwards ? (await find({ before: from, limit, latest: true })).reverse() : find({ after: from, limit });
 }
 
 /** A page of the events at the positions that `find` gives. It ends early where they are large, and reads no further. */

@@ -3,7 +3,7 @@ import { findVersions } from '#lib/projections';
 import { iso, known, type Seq } from '#lib/rules';
 import { eventOf, requireEntry, requireRealTeam, type Team, type TeamEvent } from '#lib/team';
 import { DONE, type Handlers } from './context.js';
-import { eventPage, numberAfter, page } from './paging.js';
+import { eventPage, fromCursor, numberAfter, page } from './paging.js';
 
 function line({ key, thread, version, by }: StateLine): StateLine {
   return { key, thread, version, by };
@@ -47,7 +47,7 @@ export const stateHandlers: Handlers<typeof stateOperations> = {
     return eventPage(
       request,
       team.host,
-      (limit) => findVersions(team.host, request, numberAfter(request.after) ?? 0, limit),
+      fromCursor(request, request.newest_first, (range) => findVersions(team.host, request, range)),
       (event: TeamEvent<'state.written' | 'state.deleted'>) => ({
         ...line(event.data),
         seq: event.seq,
