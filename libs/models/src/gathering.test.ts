@@ -46,7 +46,7 @@ it.each([
 it('joins events that differ only in their numbering and padding', async () => {
   const say = (delta, n) => ({ type: 'response.output_text.delta', delta, sequence_number: n, obfuscation: `x${n}` });
   expect((await gathered([say('a', 1), say('b', 2)], inResponses)).text).toBe(
-    stream([{ ...say('ab', 0), obfuscation: 0 }]),
+    stream([{ ...say('ab', 0), obfuscation: '' }]),
   );
 });
 

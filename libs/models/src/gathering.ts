@@ -6,7 +6,7 @@ import { MOST_CHARACTERS } from './answer-stream.js';
 import type { Fragment, Fragments } from './fragments.js';
 
 /** What differs between a provider's events without meaning anything. */
-const NOISE = ['sequence_number', 'obfuscation', 'created'];
+const NOISE = Object.entries({ sequence_number: 0, obfuscation: '', created: 0 });
 
 function parsed(data: string): JsonObject | undefined {
   try {
@@ -19,10 +19,10 @@ function parsed(data: string): JsonObject | undefined {
 
 const textOf = ({ holder, key }: Fragment): string => holder[key] as string;
 
-/** All that an event says apart from its fragment. Its noise is set to zero for good. */
+/** All that an event says apart from its fragment. Its noise is blanked for good. */
 function envelopeOf(event: JsonObject, fragment: Fragment): string {
   const text = textOf(fragment);
-  for (const key of NOISE) if (key in event) event[key] = 0;
+  for (const [key, blank] of NOISE) if (key in event) event[key] = blank;
   fragment.holder[fragment.key] = null;
   const envelope = JSON.stringify(event);
   fragment.holder[fragment.key] = text;

@@ -21,7 +21,7 @@ import { PROTOCOLS } from './protocol.js';
 /** The part of a request that comes before the transcript. It changes only when the team or its tools are edited. */
 export interface Front {
   system: string;
-  tools: ToolDefinition[];
+  tools: readonly ToolDefinition[];
   outside: Map<string, Tool>;
   /** The protocol, the member's profile and the tool definitions, from which all of the above can be rebuilt. */
   blobs: Blob[];
@@ -30,7 +30,7 @@ export interface Front {
 }
 
 interface Kit {
-  tools: ToolDefinition[];
+  tools: readonly ToolDefinition[];
   blob: Blob;
 }
 

@@ -72,7 +72,7 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
             ...work,
             wakes: transcript.wakes,
             system: front.system,
-            tools: front.tools,
+            tools: [...front.tools],
             messages: transcript.messages,
           },
         };
@@ -91,7 +91,7 @@ export const remoteHandlers: Handlers<typeof remoteOperations> = {
     const { host } = team;
     const { member, chain } = await team.read((state) => requireHeld(state, { agent, turn, lease }));
     const toolbox = await team.parts.toolbox(scopeOf(host, member));
-    return { tools: frontOf(host.stream.id, host.state, member, toolbox, conversationOf(chain.thread)).tools };
+    return { tools: [...frontOf(host.stream.id, host.state, member, toolbox, conversationOf(chain.thread)).tools] };
   },
 
   async 'turn.call'(request, team) {
