@@ -21,7 +21,7 @@ export async function measure(name: SystemName, { duration, profile }: Settings)
   const profiler = profile && SYSTEMS[name].kind === 'in process' ? await startProfile(`${name}.cpuprofile`) : null;
   const { chains, rate, cpu } = await throughput(system, duration);
   await profiler?.[Symbol.asyncDispose]();
-  const times = await runLanes(system, 1, duration / 2);
+  const times = await runLanes(system, 1, duration);
   await system.caughtUp?.();
   const { turns, bytes } = await system.stored();
   requireTurns(turns, warmUp.chains + chains + times.length);

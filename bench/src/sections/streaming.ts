@@ -16,7 +16,10 @@ const FROM = 15_000;
 /** Long enough for several full collections of garbage, which set the p99. */
 const UNTIL = 45_000;
 
-/** What Muster adds to a turn: from the message, or the last byte of the answer before, until its request has arrived. */
+/**
+ * What Muster adds to a turn: from the last byte of the team's answer before, until the next request has arrived. For a
+ * chain's first turn, that takes in the end of the chain before and the message.
+ */
 export async function measure(kind: StoreKind, teams: number): Promise<Record<'inFlight' | 'p50' | 'p99', number>> {
   const since = new Map<string, number>();
   const beats = new Map<string, number>();
@@ -52,8 +55,8 @@ export async function measure(kind: StoreKind, teams: number): Promise<Record<'i
     const team = `team-${at}`;
     beats.set(team, start + (at * ANSWER) / teams);
     await delay((at * ANSWER) / teams);
+    since.set(team, performance.now());
     for (let first = at % AGENTS.length; performance.now() < start + UNTIL; first = 0) {
-      since.set(team, performance.now());
       const { chain } = await call('message.post', { team, text: `@${AGENTS[first]} ${randomText()}` });
       const { status, usage } = await call('chain.get', { team, chain, wait: WAIT });
       assert.deepEqual([status, usage.turns], ['settled', AGENTS.length - first]);

@@ -30,6 +30,16 @@ const systems = {
     kind: 'served',
     open: async () => (await import('./muster.js')).served('embedded', 'http'),
   },
+  'muster-embedded-grpc': {
+    title: 'Muster, embedded, over gRPC',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).served('embedded', 'grpc'),
+  },
+  'muster-embedded-nats': {
+    title: 'Muster, embedded, over NATS',
+    kind: 'served',
+    open: async () => (await import('./muster.js')).served('embedded', 'nats'),
+  },
   'muster-postgres-http': {
     title: 'Muster, Postgres, over HTTP',
     kind: 'served',

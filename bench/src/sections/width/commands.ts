@@ -11,12 +11,12 @@ export interface Ran {
 }
 
 /**
- * The commands that read or change teams. The others pass one request on, and touch nothing that grows with the
- * account. Words in capitals are filled in.
+ * The commands that read or change teams. Of the others, only `doctor`, a room's look-up by name and
+ * `peer unexpose` take longer as the account grows. Words in capitals are filled in.
  */
 const COMMANDS = `
   team list; team get TEAM; team export TEAM; team cooldowns TEAM; team dismiss TEAM; team pause TEAM; team resume TEAM
-  team stop TEAM; budget TEAM; agent list TEAM; agent get BOT; agent sessions BOT; agent remember BOT style brief
+  team stop TEAM; budget TEAM; agent list; agent list TEAM; agent get BOT; agent sessions BOT; agent remember BOT style brief
   agent pause BOT; agent resume BOT; agent stop BOT; agent duplicate BOT FRESH --team TEAM --no-introduce
   agent edit NEWBOT --title Clerk; agent move NEWBOT OTHER; agent delete MOVED
   agent create FRESH --team TEAM --no-introduce; agent delete NEWBOT

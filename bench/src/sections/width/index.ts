@@ -108,10 +108,11 @@ async function timeTables(kind: StoreKind, { env, account }: Filled, settings: S
   const rounds = Math.ceil(settings.duration);
   return [
     `${figure(account.teams)} teams; one has ${figure(account.threads)} threads and ${figure(large.events)} events. ` +
+      `The first request to it, which loads it, took ${figure(large.loading)} ms. ` +
       `Runs of each operation through each transport: ${rounds}. Of under 100 in all, p99 is the slowest.`,
     ...operationTables(await playAll({ small, large }, rounds)),
     ...(await commandTables({ small, large }, 'terminal', rounds)),
-    ...(await commandTables({ small, large }, 'pipe', 1)),
+    ...(await commandTables({ small, large }, 'pipe', settings.repeats)),
   ];
 }
 

@@ -12,6 +12,8 @@ export type Sample = Timing & { transport: Transport };
 export interface Subject extends AsyncDisposable {
   /** The length of the wide team's log. */
   events: number;
+  /** In milliseconds: the first request to the wide team, which loads it. */
+  loading: number;
   play(one: Case, transport: Transport): Promise<Sample[]>;
   /** Runs each of the CLI's commands once. */
   commands(output: Commands.Output): Promise<Commands.Ran[]>;
@@ -23,8 +25,11 @@ export async function startSubject(env: Record<string, string>, account: Account
   const cli = freshProcess<typeof Commands>(import.meta.resolve('./commands.js'));
   // It stays, so that the cases are timed beside what webhooks do in the background.
   const standing = await remote.via.http('webhook.add', { name: stage.draw().fresh, url: stage.receiver });
+  const asked = performance.now();
+  const { seq } = await remote.via.http('team.get', { team: WIDE });
   return {
-    events: (await remote.via.http('team.get', { team: WIDE })).seq,
+    events: seq,
+    loading: performance.now() - asked,
     play: async (one, transport) =>
       (await stage.play(one, remote.via[transport])).map((timing) => ({ ...timing, transport })),
     commands: (output) =>
