@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { FEW, PRESENCE } from '../../../dist/libs/runtime/src/pacing.js';
+import { PRESENCE } from '../../../dist/libs/runtime/src/pacing.js';
 import { freshProcess } from '../machine/fresh-process.js';
 import { jsonClient } from '../machine/http.js';
 import { newDatabase, STORE_KINDS, type StoreKind } from '../muster/database.js';
@@ -11,8 +11,8 @@ import type * as Self from './flood.js';
 
 /** Between the quiet team's chains. */
 const PAUSE = 10;
-/** How many chains the flood has under way: many, and the most with which a team is never held back. */
-const WIDTHS = [LANES, FEW];
+/** How many chains the flood has under way. The fewer they are, the less their requests overlap and are held back. */
+const WIDTHS = [LANES, 4, 2];
 
 let flooding = false;
 let flooded: Promise<unknown> | undefined;

@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
-import { BURST, FEW, GAPS, MOST_WAITING, Pacing, PRESENCE } from './pacing.js';
+import { BURST, UNPACED, GAPS, MOST_WAITING, Pacing, PRESENCE } from './pacing.js';
 
-const AT_ONCE = FEW + BURST / GAPS.change;
+const AT_ONCE = UNPACED + BURST / GAPS.change;
 
 let pacing;
 beforeEach(() => {
@@ -45,7 +45,7 @@ it('lets the rest in once the quiet team has gone', async () => {
 it('does not give each of many batches a new burst', async () => {
   await quietRequest();
   await Promise.all(Array.from({ length: AT_ONCE }, () => quietRequest('loud')));
-  expect(flood(AT_ONCE)).toHaveLength(FEW);
+  expect(flood(AT_ONCE)).toHaveLength(UNPACED);
 });
 
 it('never holds back a team that makes one request after another', async () => {
@@ -80,4 +80,16 @@ it('does not hold floods back for each other', async () => {
     await jest.advanceTimersByTimeAsync(100);
   }
   expect(admitted).toBe(sent);
+});
+
+it('holds back a team that keeps only two requests under way', async () => {
+  await quietRequest();
+  let answered = 0;
+  const lane = async () => {
+    for (; answered < 1000; answered++) await quietRequest('loud');
+  };
+  void Promise.all([lane(), lane()]);
+  await jest.advanceTimersByTimeAsync(50 * GAPS.change);
+  expect(answered).toBeGreaterThanOrEqual(50);
+  expect(answered).toBeLessThan(150);
 });

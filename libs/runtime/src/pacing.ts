@@ -1,7 +1,7 @@
 import { Refusal } from '#lib/rules';
 
 /** A team with no more requests open than this is never held back. */
-export const FEW = 4;
+export const UNPACED = 1;
 /** The milliseconds between the requests of a team that is held back. A change also costs the turns that it starts. */
 export const GAPS = { change: 10, read: 1, control: 10 };
 export type RequestKind = keyof typeof GAPS;
@@ -58,7 +58,7 @@ class Line {
 
 interface Requests {
   open: number;
-  /** Only once it has had more than a few open. */
+  /** Only once it has had more than that open. */
   lines?: Record<RequestKind, Line>;
   expiry?: NodeJS.Timeout;
 }
@@ -78,10 +78,10 @@ export class Pacing {
     const requests = this.teams.get(team) ?? { open: 0 };
     this.teams.set(team, requests);
     try {
-      if (++requests.open > FEW) requests.lines ??= this.linesFor(team);
+      if (++requests.open > UNPACED) requests.lines ??= this.linesFor(team);
       if (isQuiet(requests)) this.noteQuiet(team);
       const line = requests.lines?.[kind];
-      const turn = line && (requests.open > FEW || !line.isEmpty) && line.join();
+      const turn = line && (requests.open > UNPACED || !line.isEmpty) && line.join();
       if (turn) await turn;
       return await request();
     } finally {
@@ -102,12 +102,12 @@ export class Pacing {
     this.lastQuiet = { team, at: performance.now() };
   }
 
-  /** Not before it has rested, or one batch after another would never be held back. */
+  /** Not before it has its whole burst again, or one small batch after another would never be held back. */
   private forget(team: string, requests: Requests): void {
     if (requests.open > 0) return;
     clearTimeout(requests.expiry);
-    if (isQuiet(requests)) this.teams.delete(team);
-    else requests.expiry = setTimeout(() => this.forget(team, requests), BURST).unref();
+    if (!requests.lines) this.teams.delete(team);
+    else requests.expiry = setTimeout(() => requests.open === 0 && this.teams.delete(team), BURST).unref();
   }
 }
 
