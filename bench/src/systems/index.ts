@@ -1,3 +1,5 @@
+import type { StoreKind } from '../muster/database.js';
+import type { Transport } from '../muster/transports.js';
 import type { Driver } from '../workload.js';
 
 export interface System extends Driver, AsyncDisposable {
@@ -14,6 +16,10 @@ interface Entry {
   open(): Promise<System>;
 }
 
+function served(title: string, store: StoreKind, transport: Transport): Entry {
+  return { title, kind: 'served', open: async () => (await import('./muster.js')).served(store, transport) };
+}
+
 const systems = {
   'muster-embedded': {
     title: 'Muster, embedded',
@@ -25,36 +31,12 @@ const systems = {
     kind: 'in process',
     open: async () => (await import('./muster.js')).inProcess('postgres'),
   },
-  'muster-embedded-http': {
-    title: 'Muster, embedded, over HTTP',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('embedded', 'http'),
-  },
-  'muster-embedded-grpc': {
-    title: 'Muster, embedded, over gRPC',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('embedded', 'grpc'),
-  },
-  'muster-embedded-nats': {
-    title: 'Muster, embedded, over NATS',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('embedded', 'nats'),
-  },
-  'muster-postgres-http': {
-    title: 'Muster, Postgres, over HTTP',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('postgres', 'http'),
-  },
-  'muster-postgres-grpc': {
-    title: 'Muster, Postgres, over gRPC',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('postgres', 'grpc'),
-  },
-  'muster-postgres-nats': {
-    title: 'Muster, Postgres, over NATS',
-    kind: 'served',
-    open: async () => (await import('./muster.js')).served('postgres', 'nats'),
-  },
+  'muster-embedded-http': served('Muster, embedded, over HTTP', 'embedded', 'http'),
+  'muster-embedded-grpc': served('Muster, embedded, over gRPC', 'embedded', 'grpc'),
+  'muster-embedded-nats': served('Muster, embedded, over NATS', 'embedded', 'nats'),
+  'muster-postgres-http': served('Muster, Postgres, over HTTP', 'postgres', 'http'),
+  'muster-postgres-grpc': served('Muster, Postgres, over gRPC', 'postgres', 'grpc'),
+  'muster-postgres-nats': served('Muster, Postgres, over NATS', 'postgres', 'nats'),
   'limit-embedded': {
     title: 'Limit: bare appends, embedded',
     kind: 'limit',
